@@ -1,0 +1,1 @@
+"""The sarcasm models, and how they are saved and loaded."""

@@ -1,0 +1,1 @@
+"""The surface patterns of the SASI paper: word classes, extraction, selection, matching."""

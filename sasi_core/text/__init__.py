@@ -1,0 +1,1 @@
+"""From raw review text to tagged tokens, in compiled code on Arrow buffers."""
