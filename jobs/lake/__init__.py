@@ -1,0 +1,1 @@
+"""The Delta lake: its tables, the nightly run and the backfill."""

@@ -1,0 +1,22 @@
+"""The settings of the lake's jobs."""
+
+from pydantic import BaseModel, Field
+
+
+class LakeSettings(BaseModel):
+    max_removed: float = Field(
+        default=0.1,
+        ge=0,
+        le=1,
+        description="Largest share of the lake's reviews that a full snapshot may remove unforced.",
+    )
+    chunk_reviews: int = Field(
+        default=1_000_000,
+        ge=1,
+        description="About how many reviews a backfill scores and commits at a time.",
+    )
+    lock_wait: float = Field(
+        default=3600,
+        ge=0,
+        description="Seconds that a job waits for another writer of the lake before it stops.",
+    )
