@@ -1,0 +1,1 @@
+"""The one way in: reviews, products and small tables, as people really have them."""
