@@ -1,0 +1,1 @@
+"""Training on Spark: frequencies, enrichment, pattern selection and the fit."""
