@@ -1,0 +1,1 @@
+"""From scores to product counts, statistics and the report."""

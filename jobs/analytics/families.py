@@ -1,0 +1,84 @@
+"""Variants that share a parent or a review, directly or through others, are one family."""
+
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+# Short ids, and digits after an optional prefix: 7, r12, review-000123.
+COUNTER = r"^(.{0,7}|\D*[\d\W_]*)$"
+# Under this many characters ("Great product"), two people may well write the same.
+DISTINCTIVE_LENGTH = 30
+
+
+def families(reviews: DataFrame, products: DataFrame) -> DataFrame:
+    """`product_id` and `family_id` of every product in either table; `reviews` are not scored.
+
+    A family is named after its smallest product id. Only the sets of linked products reach the
+    driver, never the reviews.
+    """
+    content = F.concat_ws(" ", "title", "text")
+    link = review_link(F.xxhash64(content), F.length(content))
+    links = reviews.select(link.alias("link"), "product_id").unionByName(parent_links(products))
+    linked = links.groupBy("link").agg(linked_products()).dropna().select("linked").distinct()
+    everyone = reviews.select("product_id").union(products.select("product_id")).dropna().distinct()
+    return with_family(everyone, family_names(linked.toArrow()["linked"].to_pylist()))
+
+
+def may_be_counter() -> Column:
+    """Whether a review's id could be unique only within its product."""
+    return F.coalesce(F.col("review_id").rlike(COUNTER), F.lit(True))
+
+
+def review_link(content_hash: Column, content_length: Column) -> Column:
+    """A number that two rows share when they are one review shown under two products.
+
+    Id, day and rating must agree. Where the id may be a counter the text must agree too, and be
+    dated or long enough to rule out chance.
+    """
+    key = ("review_id", "date", "rating")
+    distinctive = F.col("date").isNotNull() | (content_length >= DISTINCTIVE_LENGTH)
+    return (
+        F.when(~may_be_counter(), F.xxhash64(*key))
+        .when(distinctive, F.xxhash64(*key, content_hash))
+        .otherwise(F.xxhash64(*key, content_hash, "product_id"))
+    )
+
+
+def parent_links(products: DataFrame) -> DataFrame:
+    """Links like those of reviews. A product with no parent may itself be the parent of others."""
+    root = F.coalesce("parent_id", "product_id")
+    return products.select(F.xxhash64(F.lit("parent"), root).alias("link"), "product_id")
+
+
+def linked_products() -> Column:
+    """An aggregate: the group's product ids, or null when there are fewer than two."""
+    members = F.sort_array(F.collect_set("product_id"))
+    return F.when(F.size(members) > 1, members).alias("linked")
+
+
+def family_names(groups: Iterable[Sequence[str] | None]) -> dict[str, str]:
+    """Map each linked product to the smallest id it is connected to, by union-find."""
+    parent: dict[str, str] = {}
+
+    def root(product: str) -> str:
+        while parent.setdefault(product, product) != product:
+            parent[product] = parent[parent[product]]
+            product = parent[product]
+        return product
+
+    for group in filter(None, groups):
+        roots = {root(product) for product in group}
+        parent.update(dict.fromkeys(roots, min(roots)))
+    return {product: root(product) for product in parent}
+
+
+def with_family(frame: DataFrame, names: dict[str, str]) -> DataFrame:
+    """Add `family_id`. A product that is not in `names` is a family of its own."""
+    if not names:
+        return frame.withColumn("family_id", F.col("product_id"))
+    table = pa.table({"product_id": list(names), "family_id": list(names.values())})
+    known = F.broadcast(frame.sparkSession.createDataFrame(table))
+    joined = frame.join(known, "product_id", "left")
+    return joined.withColumn("family_id", F.coalesce("family_id", "product_id"))
