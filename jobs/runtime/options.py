@@ -1,0 +1,107 @@
+"""The Spark options that we set, and why."""
+
+import os
+import re
+from pathlib import Path
+
+from sasi_jobs import storage
+from sasi_jobs.runtime import jars, machine
+from sasi_jobs.settings import Settings
+
+# Spark runs a worker per core, so a thread pool inside one would only compete with the others.
+_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "RAYON_NUM_THREADS",
+)
+_DELTA = {
+    "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+}
+
+
+def is_local(master: str | None) -> bool:
+    return master is None or master.partition("[")[0] == "local"
+
+
+def everywhere(*, delta: bool) -> dict[str, str]:
+    """What the jobs rely on, however Spark was started."""
+    return {
+        "spark.sql.session.timeZone": "UTC",
+        "spark.ui.showConsoleProgress": "false",
+        **{f"spark.executorEnv.{name}": "1" for name in _THREAD_LIMITS},
+        **(_DELTA if delta else {}),
+    }
+
+
+def for_launch(settings: Settings, master: str | None, *, delta: bool, s3: bool) -> dict[str, str]:
+    """All options of a JVM that we start. Our tuning gives way to the user's spark-defaults."""
+    local = is_local(master)
+    slots = _slots(master)
+    tuning = {
+        "spark.app.name": "sasi",
+        "spark.driver.memory": f"{machine.heap_mb(slots, machine.memory_mb())}m",
+        "spark.log.level": "INFO" if settings.verbose else "ERROR",
+        **(_local_tuning(slots) if local else {}),
+        **(s3_endpoint() if s3 else {}),
+    }
+    conf = tuning | users_defaults() | everywhere(delta=delta)
+    conf["spark.master"] = master or f"local[{slots}]"
+    if settings.driver_memory:
+        conf["spark.driver.memory"] = settings.driver_memory
+    wanted = (jars.pinned("delta") if delta else []) + (jars.pinned("s3") if s3 else [])
+    if files := jars.resolve(wanted, settings) if wanted else []:
+        _append(conf, "spark.driver.extraClassPath", os.pathsep, [str(file) for file in files])
+        if not local:
+            _append(conf, "spark.jars", ",", [file.as_uri() for file in files])
+    return conf
+
+
+def _append(conf: dict[str, str], key: str, separator: str, values: list[str]) -> None:
+    conf[key] = separator.join([conf[key], *values] if key in conf else values)
+
+
+def _slots(master: str | None) -> int:
+    if found := re.match(r"local\[(\d+)", master or ""):
+        return int(found[1])
+    return machine.task_slots(machine.cores(), machine.memory_mb())
+
+
+def _local_tuning(slots: int) -> dict[str, str]:
+    # A batch job wants throughput, not short pauses. The JVM refuses a second collector.
+    chosen = " ".join(os.environ.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"))
+    collector = "" if re.search(r"\+Use\w+GC\b", chosen) else "-XX:+UseParallelGC"
+    return {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.extraJavaOptions": collector,
+        "spark.ui.enabled": "false",
+        # The defaults, 200 and 50, are a cluster's: here they only add empty tasks.
+        "spark.sql.shuffle.partitions": str(2 * slots),
+        "spark.databricks.delta.snapshotPartitions": "1",
+        # Else a class loader is made per session, and no generated code is ever found cached.
+        "spark.sql.artifact.isolation.enabled": "false",
+    }
+
+
+def s3_endpoint() -> dict[str, str]:
+    """Send Hadoop to the same S3 server as the driver's own client."""
+    conf = {"spark.hadoop.fs.s3.impl": "org.apache.hadoop.fs.s3a.S3AFileSystem"}
+    if endpoint := storage.s3_endpoint():
+        conf["spark.hadoop.fs.s3a.endpoint"] = endpoint
+        conf["spark.hadoop.fs.s3a.path.style.access"] = "true"
+    if region := storage.s3_region():
+        conf["spark.hadoop.fs.s3a.endpoint.region"] = region
+    return conf
+
+
+def users_defaults() -> dict[str, str]:
+    """The options in `$SPARK_CONF_DIR/spark-defaults.conf`."""
+    folder = os.environ.get("SPARK_CONF_DIR")
+    if not folder or not (file := Path(folder, "spark-defaults.conf")).is_file():
+        return {}
+    text = re.sub(r"\\\n\s*", "", file.read_text())
+    return dict(re.findall(r"^[ \t]*(spark\.[^\s=]+)[ \t=]+(.*?)[ \t]*$", text, re.MULTILINE))

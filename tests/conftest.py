@@ -1,0 +1,52 @@
+"""Fixtures for the whole suite. Spark starts once, and only if a test needs it."""
+
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from sasi_jobs.cli import main
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+COMMANDS_WITHOUT_SPARK = {"explain", "evaluate", "interpret", "strategies"}
+# These say where this machine gets its downloads. Any other setting would change results.
+MACHINE_SETTINGS = {"SASI_JAR_FOLDER", "SASI_MAVEN_MIRROR", "SASI_BASE_MODEL"}
+
+
+def pytest_configure():
+    for name in [name for name in os.environ if name.startswith("SASI_")]:
+        if name not in MACHINE_SETTINGS:
+            del os.environ[name]
+    # Test jobs are too short to repay the JVM's optimising compiler.
+    os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+
+
+@pytest.fixture(scope="session")
+def spark():
+    from sasi_jobs.session import spark_session
+    from sasi_jobs.settings import Settings
+
+    with spark_session(Settings(master="local[2]"), delta=True) as session:
+        session.conf.set("spark.sql.shuffle.partitions", "1")
+        yield session
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the real data in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def sasi(request):
+    """Runs the command line in this process: `sasi("score", path, "--out", out)`."""
+
+    def run(*arguments, input=None, env=None):
+        words = [str(argument) for argument in arguments]
+        if words and words[0] not in COMMANDS_WITHOUT_SPARK and words[-1] != "--help":
+            request.getfixturevalue("spark")
+        return CliRunner().invoke(main, words, input=input, env=env, catch_exceptions=False)
+
+    return run
