@@ -1,0 +1,1 @@
+"""Labels: drawing sentences to label, reading them back, and evaluating against them."""

@@ -1,0 +1,1 @@
+"""Measuring a model against labels: metrics, intervals, agreement and cross-validation."""
