@@ -18,6 +18,16 @@ def review_summaries(scored: DataFrame, thresholds: Mapping[str, float]) -> Data
         "sentences.literal", lambda literal: literal.isNotNull()
     )
     counters, interpreted = _need_for_text(scored, has_reading)
+    return scored.select(*KEY, *summary_columns(thresholds, interpreted, counters))
+
+
+def summary_columns(
+    thresholds: Mapping[str, float], interpreted: list[str], counters: bool = True
+) -> list[Column]:
+    """COUNTS, SENTIMENTS and `link`, given the scoring ids that were interpreted.
+
+    The lake stores these, so a change to any of them is a change to its format.
+    """
     threshold = _threshold(thresholds)
     texts = F.col("sentences.text")
     content = F.array_join(texts, " ") if counters else F.lit("")
@@ -32,12 +42,11 @@ def review_summaries(scored: DataFrame, thresholds: Mapping[str, float]) -> Data
         F.size(F.filter("sentences.is_sarcastic", lambda flagged: flagged)),
         F.size(F.filter("sentences.text_probability", lambda value: value >= threshold)),
     ]
-    return scored.select(
-        *KEY,
+    return [
         *(count.cast("long").alias(name) for count, name in zip(counts, COUNTS, strict=True)),
         *(value.alias(name) for value, name in zip(sentiments, SENTIMENTS, strict=True)),
         review_link(F.xxhash64(content), F.length(content)).alias("link"),
-    )
+    ]
 
 
 def review_summaries_flat(flat: DataFrame, thresholds: Mapping[str, float]) -> DataFrame:
