@@ -1,0 +1,5 @@
+"""Interpreting verbal irony, after Ghosh, Musi, Upasani and Muresan (2020)."""
+
+from sasi_core.irony.interpretation import interpret
+
+__all__ = ["interpret"]

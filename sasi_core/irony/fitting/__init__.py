@@ -1,0 +1,1 @@
+"""How the shipped tables are made. Nothing here runs when messages are interpreted."""

@@ -1,0 +1,1 @@
+"""Literal rewrites. Rules propose edits that keep the grammar; fitted weights choose among them."""
