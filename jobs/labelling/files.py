@@ -8,7 +8,14 @@ import pyarrow as pa
 
 from sasi_core.errors import InputError
 from sasi_jobs.ingest.tables import read_table
-from sasi_jobs.labelling.labels import find_annotators, is_blank, number, parse_labels
+from sasi_jobs.ingest.values import parse_rating
+from sasi_jobs.labelling.labels import (
+    find_annotators,
+    is_blank,
+    is_first_annotator,
+    number,
+    parse_labels,
+)
 
 LABELLED = pa.schema(
     [
@@ -27,7 +34,7 @@ LABELLED = pa.schema(
     ]
 )
 
-_ROLES = {
+ROLES = {
     "text": ("text", "sentence", "review_text", "reviewText", "review_body", "review", "tweet"),
     "label": ("label", "gold", "gold_label", "sarcasm_level"),
     "sarcastic": ("sarcastic", "is_sarcastic", "ironic", "is_ironic", "sarcasm"),
@@ -88,7 +95,7 @@ def read_cells(
     """The file as strings, with the name of its label column (if any) and of its annotators'."""
     columns = dict(columns or {})
     listed = columns.pop("label").split(",") if "," in columns.get("label", "") else []
-    table = read_table(path, _ROLES, ["text"], columns)
+    table = read_table(path, ROLES, ["text"], columns)
     if listed:
         listed = [name.strip() for name in listed]
         if missing := [name for name in listed if name not in table.column_names]:
@@ -97,8 +104,11 @@ def read_cells(
             )
         return table, [], listed
     own = [role for role in ("label", "sarcastic") if role in table.column_names][:1]
-    others = [name for name in _headers(table) if name not in _ROLES]
-    return table, own, find_annotators(table, others, guess=not own)
+    others = [name for name in _headers(table) if name not in ROLES]
+    annotators = find_annotators(table, others, guess=not own)
+    if own and annotators and not any(map(is_first_annotator, annotators)):
+        return table, [], own + annotators  # `label` beside `label_2` is the first opinion.
+    return table, own, annotators
 
 
 def _headers(table: pa.Table) -> list[str]:
@@ -130,10 +140,8 @@ def _parse_rows(cells: pa.Table, labels: np.ndarray, path: str) -> pa.Table:
 def _rating(cell: str | None, place: str) -> float | None:
     if cell is None or is_blank(cell):
         return None
-    stars = number(cell.split()[0].removesuffix("/5"))
-    if stars == 0:
-        return None
-    if not 1 <= stars <= 5:
+    stars = parse_rating(cell)
+    if stars is None and number(cell) != 0:  # Exports write 0 for "not rated".
         raise InputError(f"{place}: rating is {cell!r}, not 1 to 5 stars.")
     return stars
 

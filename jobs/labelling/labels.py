@@ -14,7 +14,8 @@ _WORDS = {
 }
 _BLANKS = ("", "na", "n/a", "nan", "null", "none", "-", "?")
 _ANNOTATOR = re.compile(
-    r"(label|annotator|annotation|rater|judge|coder)([ _.-]?\d+|[ _.-][a-z])", re.IGNORECASE
+    r"(label|annotator|annotation|rater|judge|coder)([ _.-]?\d+|[ _.-][a-z]| ?\(.+\))",
+    re.IGNORECASE,
 )
 # Columns of small whole numbers that are nobody's labels.
 _NOT_LABELS = re.compile(r"|.*(\b|_)(id|index|row|position|votes|helpful|fold|batch)|unnamed.*")
@@ -44,6 +45,10 @@ def find_annotators(table: pa.Table, unrecognised: Sequence[str], *, guess: bool
         if not _NOT_LABELS.fullmatch(name.strip().lower()) and _holds_labels(table[name])
     ]
     return found if len(found) > 1 else []
+
+
+def is_first_annotator(name: str) -> bool:
+    return bool(re.search(r"(\D0*[01]|[ _.-]a)$", name.strip(), re.IGNORECASE))
 
 
 def _holds_labels(column: pa.ChunkedArray) -> bool:

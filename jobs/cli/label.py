@@ -1,0 +1,95 @@
+"""`sasi label`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sasi_jobs.cli.common import common_options, emit, settings_from, spark_options
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# The paper's sample is 90 flagged and 90 unflagged sentences.
+_SIZES = {"teach": 200, "audit": 300, "paper": 180}
+
+
+@click.command("label")
+@click.argument("folder", metavar="[SCORES]", required=False)
+@click.option("--scores", metavar="DIR", help="A folder from `sasi score`; the same as SCORES.")
+@click.option("--lake", metavar="DIR", help="A lake, instead of a folder of scores.")
+@click.option("--out", metavar="FILE.csv", required=True, help="The sheet to write.")
+@click.option("--audit", is_flag=True, help="Draw a weighted random sample for `sasi evaluate`.")
+@click.option(
+    "--paper",
+    is_flag=True,
+    help="Audit as the paper did: 90 flagged and 90 unflagged sentences of 1-3-star reviews,"
+    " all naming their product, its maker or its author.",
+)
+@click.option(
+    "--size",
+    type=click.IntRange(3, 100_000),
+    metavar="N",
+    help="Sentences to draw.  [default: 200; 300 with --audit; 180 with --paper]",
+)
+@click.option(
+    "--skip",
+    metavar="FILE",
+    multiple=True,
+    help="Leave out the sentences that are labelled in this file. Repeatable.",
+)
+@click.option("--salt", default="", metavar="TEXT", help="Any text; another gives another sample.")
+@spark_options
+@common_options
+def command(
+    folder: str | None,
+    scores: str | None,
+    lake: str | None,
+    out: str,
+    audit: bool,
+    paper: bool,
+    size: int | None,
+    skip: tuple[str, ...],
+    salt: str,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Write scored sentences to a CSV for you to label.
+
+    By default these are the sentences that would teach a model most: fill in `label`, then pass
+    the file to `sasi train --seed`. The same scores give the same sheet.
+    """
+    if sum(source is not None for source in (folder, scores, lake)) != 1:
+        raise click.UsageError("Give one folder of scores, or --lake DIR.")
+
+    from sasi_jobs.labelling.job import label
+
+    draw = "paper" if paper else "audit" if audit else "teach"
+    document = label(
+        folder or scores or lake or "",
+        out,
+        settings_from(flags),
+        lake=lake is not None,
+        draw=draw,
+        size=size or _SIZES[draw],
+        skip=skip,
+        salt=salt,
+    )
+    emit(document, as_json, lambda console: _render(console, document))
+
+
+def _render(console: Console, document: dict[str, Any]) -> None:
+    import shlex
+
+    out = shlex.quote(document["out"])
+    teaching = document["draw"] == "teach"
+    for line in (
+        f"Wrote {document['sentences']:,} sentences, {document['flagged']:,} of them flagged,"
+        f" to {document['out']}.",
+        "Fill in `label`: 1 is not sarcastic, 3 a hint of sarcasm, 5 clearly sarcastic.",
+        f"Then: sasi train REVIEWS --seed {out} --out MODEL"
+        if teaching
+        else f"Hide the last columns first, as they show what was flagged. Then: sasi evaluate {out}",
+    ):
+        console.print(line, soft_wrap=True)

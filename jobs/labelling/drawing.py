@@ -1,0 +1,130 @@
+"""Choosing scored sentences to label. Only the chosen few reach the driver.
+
+Chance is a hash of each sentence's key, so a draw repeats under any partitioning.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+_KEY = ("product_id", "review_id", "position")
+_BINS = 10_000
+_NEAR_SHARE = 0.1
+# Candidates fetched per place on a teaching sheet, to leave room for spreading over products.
+_SPARE = 5
+_PRODUCT_SHARE = 0.1
+
+
+def candidates(sentences: DataFrame, salt: str, skip: Sequence[str] = ()) -> DataFrame:
+    """Flat scored sentences with their `lot` in the draw, less repeats of the texts to skip."""
+    drawn = sentences.select(
+        *_KEY,
+        "text",
+        "rating",
+        "scoring_id",
+        F.coalesce("probability", F.lit(0.0)).alias("probability"),
+        F.coalesce("is_sarcastic", F.lit(False)).alias("is_sarcastic"),
+        F.xxhash64(F.lit(salt), *_KEY, "text").alias("lot"),
+    )
+    if not skip:
+        return drawn
+    skipped = sentences.sparkSession.createDataFrame(pa.table({"skipped": list(skip)}))
+    return drawn.join(F.broadcast(skipped), _wording("text") == _wording("skipped"), "left_anti")
+
+
+def _wording(column: str) -> Column:
+    return F.regexp_replace(F.lower(column), r"[^\p{L}\p{N}]+", "")
+
+
+def draw_for_teaching(sentences: DataFrame, size: int) -> list[dict]:
+    """Distinct sentences whose labels would teach a model most.
+
+    A third lie just below the threshold and a third just above, where the model is unsure. The
+    rest are any flagged ones, since a confident mistake costs the most precision.
+    """
+    flagged, probability = F.col("is_sarcastic"), F.col("probability")
+    distinct = (
+        sentences.where(_wording("text") != "")
+        .groupBy(_wording("text"))
+        .agg(F.max_by(F.struct(*sentences.columns), F.struct("probability", "lot")).alias("best"))
+        .select("best.*")
+        .persist()
+    )
+    try:
+        queues = [
+            _spread(frame.limit(_SPARE * size).toArrow().to_pylist(), size)
+            for frame in (
+                distinct.where(flagged).orderBy(probability, "lot"),
+                distinct.where(~flagged).orderBy(probability.desc(), "lot"),
+                distinct.where(flagged).orderBy("lot"),
+            )
+        ]
+    finally:
+        distinct.unpersist()
+    chosen: dict[int, dict] = {}
+    waiting = [iter(queue) for queue in queues]
+    for _ in range(size):
+        for queue in waiting:
+            row = next((row for row in queue if row["lot"] not in chosen), None)
+            if row and len(chosen) < size:
+                chosen[row["lot"]] = row
+    return list(chosen.values())
+
+
+def _spread(rows: list[dict], size: int) -> list[dict]:
+    """The same order, but with what one product has beyond its share moved to the back."""
+    share = max(1, int(size / 3 * _PRODUCT_SHARE))
+    seen: dict[str | None, int] = {}
+
+    def turn(row: dict) -> int:
+        seen[row["product_id"]] = seen.get(row["product_id"], -1) + 1
+        return seen[row["product_id"]] // share
+
+    return sorted(rows, key=turn)
+
+
+def audit_strata(sentences: DataFrame) -> DataFrame:
+    """Add `stratum`: `flagged`, `near` (the top tenth of the unflagged) or `rest`.
+
+    Missed sarcasm gathers near the threshold, so sampling there apart tightens recall.
+    """
+    flagged, level = F.col("is_sarcastic"), F.floor(F.col("probability") * _BINS)
+    histogram = sorted(sentences.where(~flagged).groupBy(level).count().collect(), reverse=True)
+    room = _NEAR_SHARE * sum(count for _, count in histogram)
+    lowest_near = _BINS + 1
+    for value, count in histogram:
+        room -= count
+        if room < 0:
+            break
+        lowest_near = value
+    stratum = F.when(flagged, "flagged").when(level >= lowest_near, "near").otherwise("rest")
+    return sentences.withColumn("stratum", stratum)
+
+
+def paper_strata(sentences: DataFrame) -> DataFrame:
+    """Add `stratum`: `flagged` or `rest`."""
+    return sentences.withColumn(
+        "stratum", F.when(F.col("is_sarcastic"), "flagged").otherwise("rest")
+    )
+
+
+def draw_stratified(sentences: DataFrame, size: int) -> list[dict]:
+    """A simple random sample of each `stratum`, each row with the sizes that weigh it."""
+    sizes = dict(sentences.groupBy("stratum").count().collect())
+    rows = []
+    for stratum, places in share_out(size, sizes).items():
+        sample = sentences.where(F.col("stratum") == stratum).orderBy("lot").limit(places)
+        weighing = {"stratum_size": sizes[stratum], "population": sum(sizes.values())}
+        rows += [row | weighing for row in sample.toArrow().to_pylist()]
+    return rows
+
+
+def share_out(size: int, available: Mapping[str, int]) -> dict[str, int]:
+    """Equal shares of the places. What a small stratum cannot fill goes to the others."""
+    places: dict[str, int] = {}
+    for name in sorted(available, key=lambda name: (available[name], name)):
+        fair = (size - sum(places.values())) // (len(available) - len(places))
+        places[name] = min(fair, available[name])
+    return places
