@@ -1,0 +1,82 @@
+"""Matches the names in a header to the roles that a reader wants."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from sasi_core.errors import InputError
+
+_NAMES_SHOWN = 30
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """`Review Text`, `review_text` and `reviewText` are one name, as are `Price` and `Price ($)`."""
+    if len(name) > 200:
+        return ""
+    return re.sub(r"[\W_]", "", re.sub(r"(?<=\S)\s*[(\[].*[)\]]\W*$", "", name)).casefold()
+
+
+@dataclass(frozen=True)
+class Matcher:
+    """`roles` lists each role's names, best first; `columns` holds the user's own choices."""
+
+    roles: Mapping[str, Sequence[str]]
+    required: Sequence[str]
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    def match(
+        self, names: Sequence[str], prefer: Mapping[str, str] | None = None
+    ) -> dict[str, int]:
+        """The position of each role that is present. `prefer` holds a known layout's choices."""
+        found = self.chosen(names)
+        positions: dict[str, int] = {}
+        for position, name in enumerate(names):
+            if position not in found.values():
+                positions.setdefault(plain(name), position)
+        wishes = [
+            *(prefer or {}).items(),
+            *((role, role) for role in self.roles),
+            *((role, alias) for role, aliases in self.roles.items() for alias in aliases),
+        ]
+        for role, name in wishes:
+            if role not in found and plain(name) in positions:
+                found[role] = positions.pop(plain(name))
+        return {role: found[role] for role in self.roles if role in found}
+
+    def chosen(self, names: Sequence[str]) -> dict[str, int]:
+        """The positions of the columns that the user named."""
+        found = {}
+        for role, name in self.columns.items():
+            exact = [i for i, other in enumerate(names) if other == name]
+            alike = [i for i, other in enumerate(names) if plain(other) == plain(name) != ""]
+            if role in self.roles and (exact or alike):
+                found[role] = (exact or alike)[0]
+        return found
+
+    def score(self, names: Sequence[str]) -> int:
+        found = self.match(names)
+        return len(found) if all(role in found for role in self.required) else 0
+
+    def check(self, source: str, names: Sequence[str], found: Mapping[str, int]) -> None:
+        for role in self.required:
+            if role in found:
+                continue
+            if role in self.columns:
+                raise no_such_column(source, role, self.columns[role], names)
+            raise InputError(
+                f"{source}: no {role} column among {_listed(names)}. "
+                f"Name it with --column {role}=NAME."
+            )
+
+
+def no_such_column(source: str, role: str, name: str, names: Sequence[str]) -> InputError:
+    return InputError(
+        f"{source}: --column {role}={name} names no column; the columns are {_listed(names)}."
+    )
+
+
+def _listed(names: Sequence[str]) -> str:
+    shown = ", ".join(repr(name[:40]) for name in names[:_NAMES_SHOWN])
+    return (shown or "(none)") + (", …" if len(names) > _NAMES_SHOWN else "")

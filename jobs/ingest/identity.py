@@ -1,0 +1,86 @@
+"""Gives every review an id, and decides which of the rows that share a key is the review.
+
+Lakes store these hashes, so neither recipe may ever change.
+"""
+
+from pyspark.sql import DataFrame
+
+from sasi_jobs.ingest.batches import PARSED
+from sasi_jobs.ingest.dates import MICROS_PER_DAY
+
+KEPT = "kept"
+REPEAT = "repeat"
+# An older version, by `updated_at`.
+SUPERSEDED = "superseded"
+# It has the id of a kept review and other content, and nothing says that it is the older.
+CONFLICT = "conflict"
+REJECTED = "rejected"
+
+
+def _digest(*columns: str) -> str:
+    """SHA-256, cut to 128 bits, of each value as `length:value`, or `-` for null."""
+    texts = (f"cast({column} AS string)" for column in columns)
+    parts = (
+        f"coalesce(cast(octet_length({t}) AS string) || ':', '-'), coalesce({t}, '')" for t in texts
+    )
+    return f"left(sha2(concat({', '.join(parts)}), 256), 32)"
+
+
+_CONTENT_HASH = _digest("rating", f"floor(date / {MICROS_PER_DAY})", "title", "text")
+_ID_BY_AUTHOR = _digest("reviewer_id", "product_id", "date")
+_ID_BY_CONTENT = _digest("reviewer_id", "product_id", "date", "content_hash")
+
+_KEY = f"""CASE
+    WHEN reason IS NOT NULL THEN concat_ws(':', source_number, line, hash(raw))
+    WHEN review_id IS NOT NULL THEN review_id
+    WHEN reviewer_id IS NOT NULL AND date IS NOT NULL THEN {_ID_BY_AUTHOR}
+    ELSE {_ID_BY_CONTENT}
+END"""
+
+# The order goes on past the hash so that the winner never depends on the order of the rows.
+_VERSIONS = """PARTITION BY product_id, key, is_rejected ORDER BY
+    version DESC, date DESC, given_in DESC, content_hash, product_title DESC, reviewer_id DESC"""
+_ALL_VERSIONS = f"{_VERSIONS} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
+
+_STATUS = f"""CASE
+    WHEN is_rejected THEN '{REJECTED}'
+    WHEN previous_hash IS NULL THEN '{KEPT}'
+    WHEN content_hash IN (previous_hash, winning_hash) AND version = highest.version THEN '{REPEAT}'
+    WHEN content_hash = winning_hash THEN '{REPEAT}'
+    WHEN version < highest.version THEN '{SUPERSEDED}'
+    WHEN review_id IS NULL THEN '{KEPT}'
+    ELSE '{CONFLICT}'
+END"""
+
+# Different reviews by one reviewer at one time are told apart by their content.
+_ID = f"""CASE
+    WHEN review_id IS NULL AND highest.content_hash != winning_hash THEN {_ID_BY_CONTENT}
+    ELSE key
+END"""
+
+
+def identified(rows: DataFrame, partitions: int) -> DataFrame:
+    """Every row, with its `review_id`, `content_hash` and `status`.
+
+    The one shuffle is by review, so it also spreads a single file or a huge product evenly.
+    """
+    keyed = rows.selectExpr("*", f"{_CONTENT_HASH} AS content_hash").selectExpr(
+        "*",
+        f"{_KEY} AS key",
+        "reason IS NOT NULL AS is_rejected",
+        f"coalesce(updated_at, {-(2**62)}) AS version",
+        # Of two rows with one id of their own, the one from the later input is the newer.
+        "CASE WHEN review_id IS NOT NULL THEN source_number END AS given_in",
+    )
+    compared = keyed.repartition(partitions, "product_id", "key").selectExpr(
+        "*",
+        f"lag(content_hash) OVER ({_VERSIONS}) AS previous_hash",
+        f"first(content_hash) OVER ({_ALL_VERSIONS}) AS winning_hash",
+        f"max(struct(version, content_hash)) OVER ({_ALL_VERSIONS}) AS highest",
+    )
+    return compared.selectExpr(
+        *(name for name in PARSED.names if name != "review_id"),
+        f"{_ID} AS review_id",
+        "content_hash",
+        f"{_STATUS} AS status",
+    )

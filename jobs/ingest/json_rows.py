@@ -1,0 +1,151 @@
+"""JSON Lines, Python-literal lines, and JSON arrays of any size."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from sasi_jobs.ingest.limits import (
+    MAX_NESTING,
+    MAX_RECORD_CHARACTERS,
+    NESTED_TOO_DEEP,
+    RECORD_TOO_LONG,
+)
+from sasi_jobs.ingest.rows import HeaderScore, Row, refused
+
+# Not strict: scrapers leave tabs and line breaks inside strings.
+_decode = json.JSONDecoder(strict=False).decode
+# A syntax tree takes some hundred times the memory of its text.
+_MAX_LITERAL_CHARACTERS = 1_000_000
+# The keys under which APIs wrap a list of records.
+_WRAPPERS = ("reviews", "products", "data", "items", "results", "records", "rows")
+_STRUCTURE = re.compile(r'["{}\[\],]')
+_STRING_END = re.compile(r'["\\]')
+
+
+def line_rows(lines: Iterable[str], score: HeaderScore, first_line: int = 1) -> Iterator[Row]:
+    for number, line in enumerate(lines, first_line):
+        if text := line.strip("\ufeff \t"):
+            yield from _rows(number, text, score)
+
+
+def document_rows(text: Iterable[str], score: HeaderScore) -> Iterator[Row]:
+    """The items of an array, or objects that follow each other over any number of lines."""
+    number = 1
+    for piece, lines_spanned in _top_level_pieces(text):
+        if value := piece.strip():
+            yield from _rows(number + piece.count("\n", 0, piece.index(value[0])), value, score)
+        number += lines_spanned
+
+
+def is_record(line: str) -> bool:
+    return isinstance(_parse(line.strip()), dict)
+
+
+def _rows(number: int, text: str, score: HeaderScore) -> Iterator[Row]:
+    value = _parse(text)
+    if isinstance(value, str):
+        yield refused(number, text, value)
+        return
+    wrapped = next((value[key] for key in _WRAPPERS if isinstance(value.get(key), list)), None)
+    if wrapped is None or score(tuple(value)):
+        yield Row(number, tuple(value), list(value.values()), text)
+        return
+    for item in wrapped:
+        if isinstance(item, dict):
+            yield Row(number, tuple(item), list(item.values()))
+        else:
+            yield refused(number, repr(item), "not a JSON object")
+
+
+def _parse(text: str) -> dict[str, Any] | str:
+    """The object, or the reason why there is none."""
+    if len(text) > MAX_RECORD_CHARACTERS:
+        return RECORD_TOO_LONG
+    try:
+        try:
+            value = _decode(text)
+        except ValueError:
+            value = _python_literal(text.removesuffix(","))
+    except RecursionError:
+        return NESTED_TOO_DEEP
+    except (ValueError, SyntaxError, TypeError, MemoryError, OverflowError):
+        return "not valid JSON"
+    if not isinstance(value, dict):
+        return "not a JSON object"
+    may_be_deep = text.count("{") + text.count("[") > MAX_NESTING
+    return NESTED_TOO_DEEP if may_be_deep and _too_deep(value) else value
+
+
+def _python_literal(text: str) -> Any:
+    """Amazon's 2014 metadata is Python's `repr`. `literal_eval` runs none of it."""
+    if text.startswith('{"') and text.endswith("}"):
+        try:
+            return _decode(text)
+        except ValueError:
+            pass
+    if not text.startswith("{") or len(text) > _MAX_LITERAL_CHARACTERS:
+        raise ValueError
+    with warnings.catch_warnings(action="ignore"):
+        value = ast.literal_eval(text)
+    # The round trip leaves only what JSON could have held, and refuses the rest.
+    return json.loads(json.dumps(value))
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        children = (c for v in level for c in (v.values() if isinstance(v, dict) else v))
+        level = [child for child in children if isinstance(child, dict | list)]
+    return bool(level)
+
+
+def _top_level_pieces(text: Iterable[str]) -> Iterator[tuple[str, int]]:
+    """Cuts a document between its records, unparsed, so that a bad one spoils only itself."""
+    piece = _Piece()
+    depth, in_array, in_string, position = 0, False, False, 0
+    for chunk in text:
+        start = 0
+        while match := (_STRING_END if in_string else _STRUCTURE).search(chunk, position):
+            mark, position = match.group(), match.end()
+            if mark == "\\":
+                position += 1
+            elif mark == '"':
+                in_string = not in_string
+            elif depth == 0 and (mark in ",]" or (mark == "[" and not in_array)):
+                in_array = in_array if mark == "," else mark == "["
+                yield piece.close(chunk[start : match.start()])
+                start = position
+            elif mark in "{[":
+                depth += 1
+            elif mark != "," and depth > 0:
+                depth -= 1
+                if depth == 0:
+                    yield piece.close(chunk[start:position])
+                    start = position
+        piece.add(chunk[start:])
+        # Past the end only when an escape straddles two chunks.
+        position = max(0, position - len(chunk))
+    yield piece.close("")
+
+
+class _Piece:
+    """Text that stops growing past the limit, while its lines are still counted."""
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._size = self._lines = 0
+
+    def add(self, text: str) -> None:
+        self._lines += text.count("\n")
+        if self._size <= 2 * MAX_RECORD_CHARACTERS:
+            self._parts.append(text)
+            self._size += len(text)
+
+    def close(self, text: str) -> tuple[str, int]:
+        self.add(text)
+        whole = "".join(self._parts), self._lines
+        self._parts, self._size, self._lines = [], 0, 0
+        return whole

@@ -1,0 +1,89 @@
+"""The row that every container is read into."""
+
+import datetime as dt
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+# How much a list of names looks like the header of the table that is wanted; 0 is not at all.
+HeaderScore = Callable[[Sequence[str]], int]
+
+# How far down a file its header is looked for.
+HEADER_ROWS = 50
+
+
+class Row(NamedTuple):
+    """One record. With a `problem` it has no cells, only its raw text."""
+
+    line: int
+    names: tuple[str, ...]
+    cells: Sequence[Any]
+    raw: str | None = None
+    problem: str | None = None
+
+    def as_written(self) -> str:
+        """The row's own text, or JSON for containers that are not text."""
+        if self.raw is not None:
+            return self.raw
+        return _as_json(dict(zip(self.names, self.cells, strict=True)))
+
+
+def refused(line: int, raw: str, problem: str) -> Row:
+    return Row(line, (), (), raw, problem)
+
+
+def cell_text(value: Any) -> str | None:
+    """A cell of any type as the text that a CSV file would hold."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        if value != value:
+            return None
+        return str(int(value)) if value.is_integer() else repr(value)
+    if isinstance(value, list | tuple | dict):
+        return _as_json(value)
+    if isinstance(value, dt.date):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return str(value)
+
+
+def header_rank(cells: Sequence[str], line: int, score: HeaderScore) -> tuple[int, ...]:
+    """Sorts the likeliest header last: most names known, then not a lone title, then earliest."""
+    filled = sum(bool(cell.strip()) for cell in cells)
+    return score(cells), min(filled, 2), -line, filled
+
+
+def under_header(header: Sequence[str], records: Iterable[Row]) -> Iterable[Row]:
+    """Names the cells of a grid, passing over empty rows and repeats of the header."""
+    names = tuple(name.strip() for name in header)
+    width = len(names)
+    for record in records:
+        cells = record.cells
+        if record.problem:
+            yield record
+        elif not any(map(str.strip, cells)) or _repeats(names, cells):
+            continue
+        elif len(cells) == width:
+            yield Row(record.line, names, cells, record.raw)
+        elif any(map(str.strip, cells[width:])):
+            raw = record.raw or _as_json(cells)
+            yield refused(record.line, raw, "more cells than the header has names")
+        else:
+            yield Row(record.line, names, [*cells, *[""] * width][:width], record.raw)
+
+
+def _repeats(names: tuple[str, ...], cells: Sequence[str]) -> bool:
+    # Files joined with `cat` repeat their header, byte-order mark and all.
+    return (
+        len(names) > 1
+        and cells[-1].strip() == names[-1]
+        and tuple(cell.strip('\ufeff" ') for cell in cells) == names
+    )
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)

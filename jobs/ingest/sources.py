@@ -1,0 +1,176 @@
+"""Looks at each input on the driver, and decides what it is and who reads it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.types import StringType, StructField, StructType
+
+from sasi_core.errors import InputError
+from sasi_jobs import storage
+from sasi_jobs.ingest import containers, hadoop, listing, streams
+from sasi_jobs.ingest.layouts import TABLE, Kind, Layout, product_kind
+from sasi_jobs.ingest.listing import File
+from sasi_jobs.ingest.streams import UnreadableFile
+
+# JSON has no header, so its keys are gathered from this many records at most.
+_SAMPLE_ROWS = 1000
+_PRODUCT_FILE_NAMES = ("meta", "product", "business")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file that our own parsers read, or a table that Spark does."""
+
+    name: str
+    container: str
+    names: Sequence[str]
+    layout: Layout
+    # Bytes as stored, where that is known.
+    size: int | None
+    file: File | None = None
+    table: DataFrame | None = None
+    # A table of several files names each row's own.
+    has_parts: bool = False
+
+
+def find_sources(
+    spark: SparkSession, given: Sequence[str] | DataFrame, kind: Kind
+) -> tuple[list[Source], list[str]]:
+    """The sources in the order given, and the product files that lay among the reviews."""
+    if isinstance(given, DataFrame):
+        kind.matcher.check("the DataFrame", given.columns, kind.matcher.match(given.columns))
+        return [_table("the DataFrame", "table", given, kind)], []
+    sources, skipped = [], []
+    for spec in dict.fromkeys(given):
+        for source in _sources_of(spark, spec, kind):
+            if _is_stray_products_file(source, kind):
+                skipped.append(source.name)
+                continue
+            kind.matcher.check(source.name, source.names, kind.matcher.match(source.names))
+            sources.append(source)
+    if not sources:
+        found = "only product files, no reviews" if skipped else "the input is empty"
+        raise InputError(f"{', '.join(given)}: {found}.")
+    return sources, skipped
+
+
+def describe(source: Source, kind: Kind) -> str:
+    """What was recognised, with the columns whose roles their names do not already tell."""
+    found = kind.positions(source.names, source.layout)
+    if source.layout is not TABLE:
+        return f"{source.layout.name} ({source.container})"
+    roles = (r if source.names[i] == r else f"{r}={source.names[i]}" for r, i in found.items())
+    return f"{source.container} with {', '.join(roles)}"
+
+
+def _sources_of(spark: SparkSession, spec: str, kind: Kind) -> Iterator[Source]:
+    if spec.startswith(listing.TABLE_PREFIX):
+        with hadoop.blamed_on(spec):
+            table = spark.table(spec.removeprefix(listing.TABLE_PREFIX))
+            source = _table(spec, "catalog table", table, kind)
+        yield source
+        return
+    if listing.is_delta(spec):
+        with hadoop.blamed_on(spec):
+            table = spark.read.format("delta").load(storage.spark_uri(spec))
+            source = _table(spec, "Delta", table, kind)
+        yield source
+        return
+    # Spark reads the Parquet files of one schema together.
+    parquet: dict[str, list[File]] = defaultdict(list)
+    for file in listing.list_files(spark, spec):
+        try:
+            if (schema := _parquet_schema(spark, file)) is not None:
+                parquet[schema].append(file)
+            else:
+                yield from _parsed_file(spark, file, kind)
+        except UnreadableFile as error:
+            raise InputError(f"{file.name}: {error}.") from error
+    for files in parquet.values():
+        name = files[0].name if len(files) == 1 else spec
+        with hadoop.blamed_on(name):
+            table = _read_parquet(spark, spec, files)
+        source = _table(name, "Parquet", table, kind)
+        yield replace(source, size=sum(file.size for file in files), has_parts=len(files) > 1)
+
+
+def _table(name: str, container: str, table: DataFrame, kind: Kind) -> Source:
+    names = table.columns
+    return Source(name, container, names, kind.layout_of(names), size=None, table=table)
+
+
+def _parsed_file(spark: SparkSession, file: File, kind: Kind) -> Iterator[Source]:
+    """Nothing for an empty file."""
+    if file.is_local:
+        contents = containers.open_file(file.location, kind.matcher.score)
+    else:
+        contents = containers.open_chunks(hadoop.head(spark, file.location), kind.matcher.score)
+    names = dict.fromkeys(contents.header)
+    problem = None
+    for seen, row in enumerate(islice(contents.rows, 0 if names else _SAMPLE_ROWS)):
+        names.update(dict.fromkeys(row.names))
+        problem = problem or (row.problem and f"{file.name}, line {row.line}: {row.problem}.")
+        if seen >= _SAMPLE_ROWS // 10 and kind.matcher.score(list(names)):
+            break
+    if names:
+        header = contents.header or list(names)
+        yield Source(file.name, contents.container, header, kind.layout_of(header), file.size, file)
+    elif problem:
+        raise InputError(problem)
+
+
+def _parquet_schema(spark: SparkSession, file: File) -> str | None:
+    """A key that files of one schema share; None unless it is Parquet that Spark can read."""
+    if not file.is_local:
+        is_parquet = file.location.endswith(".parquet") or next(
+            hadoop.head(spark, file.location)
+        ).startswith(containers.PARQUET_MAGIC)
+        return "" if is_parquet else None
+    if next(streams.file_chunks(file.location, 0, 4), b"") != containers.PARQUET_MAGIC:
+        return None
+    with containers.open_parquet(file.location) as parquet:
+        schema: pa.Schema = parquet.schema_arrow.remove_metadata()
+        types = [str(column.logical_type) for column in parquet.schema]
+    is_beyond_spark = (
+        # pandas writes nanoseconds unless told otherwise.
+        any(
+            "nanoseconds" in name or name.startswith(("Time(", "Null", "Float16")) for name in types
+        )
+        or len({name.lower() for name in schema.names}) < len(schema.names)
+        or Path(file.location).name.startswith(("_", "."))
+        or ":" in file.location
+    )
+    return None if is_beyond_spark else f"{schema}{types}"
+
+
+def _read_parquet(spark: SparkSession, spec: str, files: Sequence[File]) -> DataFrame:
+    paths = [storage.spark_read_uri(file.location) for file in files]
+    base = storage.spark_uri(spec)
+    first = storage.spark_uri(files[0].location)
+    below = PurePosixPath(first.removeprefix(base)).parts[1:-1] if first.startswith(base) else ()
+    keys = [folder.partition("=")[0] for folder in below if "=" in folder]
+    if not keys:
+        return spark.read.parquet(*paths)
+    # Left to infer its type, Spark would read the folder `product_id=007` as the number 7.
+    stored = spark.read.parquet(paths[0]).schema
+    from_folders = [StructField(key, StringType()) for key in keys if key not in stored.names]
+    schema = StructType([*stored.fields, *from_folders])
+    return spark.read.schema(schema).option("basePath", base).parquet(*paths)
+
+
+def _is_stray_products_file(source: Source, kind: Kind) -> bool:
+    """A dump's folder holds its metadata beside its reviews."""
+    products = product_kind({})
+    file_name = PurePosixPath(source.name).name.lower()
+    return (
+        (source.file is None or source.file.found_in is not None)
+        and not kind.matcher.score(source.names)
+        and products.matcher.score(source.names) > 0
+        and any(word in file_name for word in _PRODUCT_FILE_NAMES)
+        and "review" not in file_name
+    )
