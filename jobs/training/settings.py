@@ -19,7 +19,7 @@ class TrainingSettings(BaseModel):
     min_families: int = Field(
         2, ge=1, description="Product families in which a pattern must be seen to be kept."
     )
-    max_patterns: int = Field(512, ge=1, le=8192, description="Most patterns in a `paper` model.")
+    max_patterns: int = Field(512, ge=1, le=2048, description="Most patterns in a `paper` model.")
     alpha: float = Field(0.1, ge=0, le=1, description="Value of a sparse match.")
     gamma: float = Field(0.1, ge=0, le=1, description="Scale of an incomplete match.")
     neighbours: int = Field(5, ge=1, le=100, description="Neighbours that vote (the paper's k).")

@@ -1,4 +1,4 @@
-"""The slow, obvious twins of the cleaning and splitting kernels."""
+"""The slow, obvious twins of the kernels that clean, split, tokenise and tag."""
 
 import re
 
@@ -12,7 +12,7 @@ from sasi_core.text.lexicon import (
 )
 
 MARKUP = re.compile(
-    r"</?(?P<tag>[A-Za-z][A-Za-z0-9]*)(?:[ /][^<>]{0,500})?>"
+    "</?(?P<tag>(?ai:" + "|".join(BLOCK_TAGS | INLINE_TAGS) + "))(?:[ /][^<>]{0,500})?>"
     r"|&(?:amp;)?(?:#(?P<decimal>[0-9]{1,7})|#[xX](?P<hex>[0-9A-Fa-f]{1,6})|(?P<name>[A-Za-z]{2,8}));"
 )
 HARD_BREAK = "\n\n"
@@ -23,8 +23,7 @@ WORDY = re.compile("[A-Za-z0-9\u00c0-\u1fff\u3000-\uefff]")
 
 def _unmark(found):
     if found["tag"]:
-        tag = found["tag"].lower()
-        return HARD_BREAK if tag in BLOCK_TAGS else "" if tag in INLINE_TAGS else found[0]
+        return HARD_BREAK if found["tag"].lower() in BLOCK_TAGS else ""
     if found["name"]:
         if found["name"] in ENTITIES:
             return chr(ENTITIES[found["name"]])
@@ -79,3 +78,40 @@ def split(text):
                 start = found.end()
         sentences.append(line[start:].strip(" "))
     return sentences
+
+
+LETTER = WORDY.pattern
+TOKEN = re.compile(
+    f"(?P<word>{LETTER}(?:{LETTER}|['’](?=[A-Za-z])|(?<=[0-9])[.,](?=[0-9]))*)"
+    "|[.]{2,}|[-.,;:!?\"'()$%&*/…“”‘’–—]"
+)
+PLAIN = str.maketrans("“”‘’–—ABCDEFGHIJKLMNOPQRSTUVWXYZ", "\"\"''--abcdefghijklmnopqrstuvwxyz")
+
+
+def _plain(token):
+    return "..." if token == "…" or token.startswith("..") else token.translate(PLAIN)
+
+
+def tokens(sentence, names=()):
+    """Tokens with `names`, (phrase, tag, needs a capital) in order of priority, replaced."""
+    written = [found[0] for found in TOKEN.finditer(sentence)]
+    plain, result, at = [_plain(token) for token in written], [], 0
+    while at < len(plain):
+        for phrase, tag, needs_capital in names:
+            wanted = tokens(phrase)
+            capital = re.match("[A-Z]", written[at])
+            if wanted and plain[at : at + len(wanted)] == wanted and (capital or not needs_capital):
+                result += [] if result[-1:] == [tag] else [tag]
+                at += len(wanted)
+                break
+        else:
+            result.append(plain[at])
+            at += 1
+    return result
+
+
+def punctuation(sentence):
+    words = [found[0] for found in TOKEN.finditer(sentence) if found["word"]]
+    marks = tokens(sentence)
+    capitalised = sum(bool(re.match("[A-Z]", word)) for word in words)
+    return [len(words), marks.count("!"), marks.count("?"), marks.count('"'), capitalised]

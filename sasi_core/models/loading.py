@@ -1,0 +1,51 @@
+"""Opens a shipped model by name, or a trained one from its folder."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+
+from sasi_core.errors import InputError
+from sasi_core.models.contents import ARRAYS, MANIFEST, Contents
+from sasi_core.models.model import Model, Options
+
+DEFAULT_MODEL = "paper"
+SHIPPED = Path(__file__).parent / "shipped"
+_CLASSES = {
+    "paper": ("sasi_core.models.paper", "PaperModel"),
+    "hybrid": ("sasi_core.models.hybrid.model", "HybridModel"),
+    "deep": ("sasi_core.models.deep.model", "DeepModel"),
+}
+METHODS = tuple(_CLASSES)
+
+
+def load_model(
+    model: str | Path = DEFAULT_MODEL,
+    *,
+    threshold: float | None = None,
+    screen: float | None = None,
+    interpret: bool = False,
+    base_model: str | None = None,
+) -> Model:
+    """`model` is "hybrid", "deep", "paper" or a folder; the rest are the settings so named."""
+    folder = SHIPPED / model if model in METHODS else Path(model)
+    if not folder.is_dir():
+        raise InputError(f"{model}: no such model; give {', '.join(METHODS)} or a model's folder")
+    try:
+        files = {n: (folder / n).read_bytes() for n in (MANIFEST, ARRAYS) if (folder / n).exists()}
+    except OSError as error:
+        raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from error
+    return from_files(files, str(folder), Options(threshold, screen, interpret, base_model))
+
+
+def from_files(files: Mapping[str, bytes], where: str, options: Options) -> Model:
+    contents = Contents.from_files(files, where)
+    if contents.method not in METHODS:
+        raise InputError(f"{where}/{MANIFEST}: unknown method {contents.method!r}; upgrade sasi")
+    model = from_contents(contents, options)
+    model.files = dict(files)
+    return model
+
+
+def from_contents(contents: Contents, options: Options) -> Model:
+    module, name = _CLASSES[contents.method]
+    return getattr(import_module(module), name)(contents, options)
