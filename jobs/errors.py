@@ -23,15 +23,15 @@ def explain_failure(error: Exception) -> tuple[str, int]:
         return str(error), 2
     if isinstance(error, SetupError):
         return str(error), 1
-    text = str(error)
-    if found := _WORKER_INPUT_ERROR.search(text):
+    if found := _WORKER_INPUT_ERROR.search(str(error)):
         return found[1].strip(), 2
-    cause = _root_cause(text) or f"{type(error).__name__}: {text.strip()}".splitlines()[0]
     advice = "Add --verbose for the stack trace; `sasi doctor` checks the installation."
-    return f"{cause[:_LONGEST_CAUSE]}\n{advice}", 1
+    return f"{root_cause(error)}\n{advice}", 1
 
 
-def _root_cause(text: str) -> str | None:
+def root_cause(error: Exception) -> str:
+    """The one telling line among the pages of Java and Python trace that Spark reports."""
+    text = str(error).strip()
     pattern = _PYTHON_CAUSE if "Traceback (most recent call last)" in text else _JAVA_CAUSE
-    causes = pattern.findall(text)
-    return causes[-1] if causes else None
+    causes = pattern.findall(text) or [f"{type(error).__name__}: {text}".splitlines()[0]]
+    return causes[-1][:_LONGEST_CAUSE]

@@ -1,7 +1,7 @@
 """The jars that Delta Lake and S3 need, fetched once and checked against pinned checksums.
 
-Spark's own resolver (`--packages`) would ask Maven at every start, and bring 26 more jars that
-Spark already has in newer versions. `python -m` this module to print the jars for `--jars`.
+`--packages` would resolve them again at every start, and bring their whole dependency tree, most
+of which Spark already has. `python -m` this module to print the jars for `--jars`.
 """
 
 import hashlib
@@ -10,18 +10,19 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import urllib.request
 from collections.abc import Sequence
 from dataclasses import dataclass
-from http.client import HTTPException
 from pathlib import Path
+from xml.sax.saxutils import quoteattr
+
+import pyspark
 
 from sasi_core.errors import InputError
 from sasi_jobs import progress
 from sasi_jobs.errors import SetupError
+from sasi_jobs.runtime.java import find_java
 from sasi_jobs.settings import Settings, load_settings
 
-MAVEN_CENTRAL = "https://repo1.maven.org/maven2"
 SPARK_SERIES = "4.2"
 DELTA_VERSION = "4.4.1"
 
@@ -36,12 +37,9 @@ class Jar:
         _, artifact, version = self.coordinate.split(":")
         return f"{artifact}-{version}.jar"
 
-    @property
-    def repository_path(self) -> str:
-        group, artifact, version = self.coordinate.split(":")
-        return f"{group.replace('.', '/')}/{artifact}/{version}/{self.name}"
-
     def matches(self, file: Path) -> bool:
+        if not file.is_file():
+            return False
         with file.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest() == self.sha256
 
@@ -63,8 +61,7 @@ def resolve(jars: Sequence[Jar], settings: Settings) -> list[Path]:
     folder = cache_folder()
     if missing := [jar for jar in jars if not (folder / jar.name).is_file()]:
         with progress.stage(f"Fetching {len(missing)} jars into {folder}, this once"):
-            for jar in missing:
-                _fetch(jar, folder, settings.maven_mirror or MAVEN_CENTRAL)
+            _fetch(missing, folder, settings.maven_mirror)
     return [folder / jar.name for jar in jars]
 
 
@@ -74,7 +71,7 @@ def _from_folder(jars: Sequence[Jar], folder: Path) -> list[Path]:
     return [folder / jar.name for jar in jars]
 
 
-def _fetch(jar: Jar, folder: Path, repository: str) -> None:
+def _fetch(jars: Sequence[Jar], folder: Path, mirror: str | None) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         scratch = tempfile.TemporaryDirectory(dir=folder)
@@ -84,35 +81,52 @@ def _fetch(jar: Jar, folder: Path, repository: str) -> None:
             "Set XDG_CACHE_HOME to a writable folder, or SASI_JAR_FOLDER to one with the jars."
         ) from error
     with scratch:
-        file = Path(scratch.name, jar.name)
-        try:
-            _download(f"{repository.rstrip('/')}/{jar.repository_path}", file)
-            problem = None if jar.matches(file) else "its checksum is wrong"
-        except (OSError, HTTPException) as error:
-            problem = str(error)
-        if problem and not (_copy_with_maven(jar, file) and jar.matches(file)):
-            raise SetupError(
-                f"Cannot fetch {jar.coordinate}: {problem}. Set SASI_MAVEN_MIRROR to a Maven "
-                "repository that this machine reaches, or SASI_JAR_FOLDER to a folder with the "
-                "jars. `sasi score` needs none of them."
-            )
-        file.replace(folder / jar.name)  # So the cache holds whole, checked files only.
+        _copy_with_ivy(jars, Path(scratch.name), mirror)
+        for jar in jars:
+            file = Path(scratch.name, jar.name)
+            problem = "its checksum is wrong" if file.exists() else "no repository gave it"
+            if not jar.matches(file):
+                _copy_with_maven(jar, file)
+            if not jar.matches(file):
+                raise SetupError(
+                    f"Cannot fetch {jar.coordinate}: {problem}. Set SASI_MAVEN_MIRROR to a Maven "
+                    "repository that this machine reaches, or SASI_JAR_FOLDER to a folder with "
+                    "the jars. `sasi score` on local files needs none of them."
+                )
+            file.replace(folder / jar.name)  # So the cache holds whole, checked files only.
 
 
-def _download(url: str, file: Path) -> None:
-    with urllib.request.urlopen(url, timeout=30) as response, file.open("wb") as stream:
-        shutil.copyfileobj(response, stream)
+def _copy_with_ivy(jars: Sequence[Jar], scratch: Path, mirror: str | None) -> None:
+    """Ivy is the resolver inside Spark. Without a root it asks Maven Central."""
+    root = f"root={quoteattr(mirror)}" if mirror else ""
+    (scratch / "settings.xml").write_text(
+        '<ivysettings><settings defaultResolver="maven"/><resolvers>'
+        f'<ibiblio name="maven" m2compatible="true" usepoms="false" {root}/>'
+        "</resolvers></ivysettings>"
+    )
+    dependencies = "".join(
+        '<dependency org="{}" name="{}" rev="{}"/>'.format(*jar.coordinate.split(":"))
+        for jar in jars
+    )
+    (scratch / "ivy.xml").write_text(
+        '<ivy-module version="2.0"><info organisation="sasi" module="sasi"/>'
+        f"<dependencies>{dependencies}</dependencies></ivy-module>"
+    )
+    command = [str(find_java().home / "bin" / "java")]
+    command += ["-cp", str(Path(pyspark.__file__).parent / "jars" / "*"), "org.apache.ivy.Main"]
+    command += ["-settings", "settings.xml", "-cache", str(scratch / "cache")]
+    command += ["-retrieve", "[artifact]-[revision].jar"]
+    subprocess.run(command, cwd=scratch, capture_output=True, check=False)
 
 
-def _copy_with_maven(jar: Jar, file: Path) -> bool:
+def _copy_with_maven(jar: Jar, file: Path) -> None:
     """Maven knows the mirrors, proxies and passwords of the user's settings.xml."""
     if not (maven := shutil.which("mvn")):
-        return False
+        return
     file.unlink(missing_ok=True)
     command = [maven, "-B", "-q", "dependency:copy", f"-Dartifact={jar.coordinate}"]
     command.append(f"-DoutputDirectory={file.parent}")
     subprocess.run(command, cwd=file.parent, capture_output=True, check=False)
-    return file.is_file()
 
 
 if __name__ == "__main__":
