@@ -12,7 +12,7 @@ _NAMES_SHOWN = 30
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
-    """`Review Text`, `review_text` and `reviewText` are one name, as are `Price` and `Price ($)`."""
+    """`Review Text` and `reviewText` are one name, as are `price` and `Price ($)`."""
     if len(name) > 200:
         return ""
     return re.sub(r"[\W_]", "", re.sub(r"(?<=\S)\s*[(\[].*[)\]]\W*$", "", name)).casefold()

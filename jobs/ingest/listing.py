@@ -43,6 +43,14 @@ def is_delta(source: str) -> bool:
         return False
 
 
+def require_local_paths(sources: Sequence[str | None]) -> None:
+    """Catches a mistyped path before the seconds that Spark takes to start."""
+    for source in (source for source in sources if source is not None):
+        is_path = storage.scheme(source) == "file" and not source.startswith(TABLE_PREFIX)
+        if is_path and not is_delta(source):
+            next(_local_files(source), None)
+
+
 def list_files(spark: SparkSession, source: str) -> list[File]:
     if storage.scheme(source) == "file":
         files = list(_local_files(source))
@@ -90,7 +98,9 @@ def _walk(folder: Path) -> Iterator[Path]:
         if _DELTA_LOG in folders:
             # Its Parquet files include every version that was ever overwritten.
             raise InputError(f"{parent}: this is a Delta table; give its own path as an input.")
-        folders[:] = sorted(filter(_is_data, folders))
+        # The scores of an earlier job may lie among the reviews, and are not reviews.
+        inputs = (name for name in folders if not Path(parent, name, "_sasi.json").exists())
+        folders[:] = sorted(filter(_is_data, inputs))
         paths = (Path(parent, name) for name in sorted(names) if _is_data(name))
         yield from filter(Path.is_file, paths)
 

@@ -93,7 +93,7 @@ def _as_text(column: str, type_: T.DataType) -> str:
     if isinstance(type_, T.FractionalType):
         # pandas makes floats of whole numbers as soon as one is missing.
         whole = f"try_cast({column} AS long)"
-        return f"CASE WHEN {column} = {whole} THEN cast({whole} AS string) ELSE nullif({text}, 'NaN') END"
+        return f"if({column} = {whole}, cast({whole} AS string), nullif({text}, 'NaN'))"
     return f"make_valid_utf8({text})"
 
 
