@@ -47,7 +47,7 @@ def product_counts(reviews: DataFrame, products: DataFrame) -> DataFrame:
     null id, so that the rows add up.
     """
     baseline = find_baseline(reviews, products)
-    counted = count_by(reviews, "product_id", baseline)
+    counted = count_by(reviews, "product_id", baseline.rates)
     described = with_family(counted, baseline.families).join(products, "product_id", "left")
     further = [name for name in products.columns if name not in PRODUCT_COUNTS.names]
     return described.select(*PRODUCT_COUNTS.names, *further)
@@ -77,14 +77,14 @@ def find_baseline(reviews: DataFrame, products: DataFrame) -> Baseline:
     return Baseline(family_names(table["linked"].to_pylist()), rates)
 
 
-def count_by(reviews: DataFrame, key: str, baseline: Baseline, *further: Column) -> DataFrame:
+def count_by(reviews: DataFrame, key: str, rates: dict[int, float], *further: Column) -> DataFrame:
     """The measured columns of PRODUCT_COUNTS for each `key`, and any `further` aggregates."""
     counted = reviews.groupBy(key).agg(
         F.count("*").alias("reviews"),
         F.avg("rating").alias("mean_rating"),
         *(F.sum(name).alias(name) for name in COUNTS),
         F.count_if(F.col("sarcastic_sentences") > 0).alias("sarcastic_reviews"),
-        F.avg(by_length(baseline.rates)).alias("expected_rate"),
+        F.avg(by_length(rates)).alias("expected_rate"),
         *(F.avg(name).alias(name) for name in SENTIMENTS),
         F.sort_array(F.collect_set("scoring_id")).alias("scoring_ids"),
         *further,

@@ -57,7 +57,7 @@ def render_top_products(console: Console, rows: list[dict[str, Any]]) -> None:
         table.add_column(heading, justify="right", no_wrap=True)
     for row in rows:
         table.add_row(
-            Text(wording.one_line(row["product_title"] or row["product_id"], 50)),
+            Text(wording.one_line(row["product_title"] or row["family_id"], 50)),
             f"{row['reviews']:,}",
             "-" if row["mean_rating"] is None else f"{row['mean_rating']:.2f}",
             Text(wording.one_line(wording.money(row["price"], row["currency"]), 20)),
@@ -66,3 +66,13 @@ def render_top_products(console: Console, rows: list[dict[str, Any]]) -> None:
             f"{row['expected_rate']:.1%}",
         )
     console.print(table)
+
+
+def render_findings(console: Console, document: dict[str, Any]) -> None:
+    """Print the answers in the figures that `write_report` returns."""
+    if document["not_fitted"]:
+        console.print(Text(document["not_fitted"]))
+        return
+    for finding in document["findings"]:
+        answer = wording.one_line(f"{finding['headline']}. {finding['text']}", 500)
+        console.print(Text.assemble((f"{finding['topic'].capitalize()}: ", "bold"), answer))

@@ -22,3 +22,9 @@ def one_line(text: str, limit: int) -> str:
     """Users' text, cut to `limit` and without the control characters a terminal would obey."""
     line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def change(ratio: float) -> str:
+    """A rate ratio in words: 1.12 is "12% more", 0.996 is "0.4% fewer"."""
+    size = abs(ratio - 1)
+    return f"{size:,.{0 if size >= 0.0095 else 1}%} {'fewer' if ratio < 1 else 'more'}"
