@@ -1,6 +1,7 @@
 """The `sasi` command. Each subcommand is the `command` of the module that has its name."""
 
 import traceback
+from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
@@ -35,6 +36,12 @@ class _Commands(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         return import_module(f"{__name__}.{cmd_name}").command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if not ctx.resilient_parsing and args[0] not in _COMMANDS:
+            if close := get_close_matches(args[0], _COMMANDS, n=1):
+                ctx.fail(f"No such command '{args[0]}'. Did you mean '{close[0]}'?")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         from sasi_jobs import progress

@@ -1,0 +1,83 @@
+import json
+import subprocess
+import sys
+from datetime import date
+
+import click
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from sasi_core.errors import InputError
+from sasi_jobs.cli import doctor, main
+from sasi_jobs.cli.common import emit, input_options, settings_from
+from sasi_jobs.errors import SetupError
+
+
+def test_help_imports_nothing_heavy():
+    script = (
+        "import sys; from sasi_jobs.cli import main; main(['--help'], standalone_mode=False);"
+        "print({'pyspark', 'numba', 'numpy', 'pyarrow', 'pydantic'} & set(sys.modules))"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "backfill" in output
+    assert output.endswith("set()\n")
+
+
+@pytest.mark.parametrize("name", main.list_commands(None))
+def test_every_command_has_help_and_the_common_options(sasi, name):
+    result = sasi(name, "--help")
+    assert result.exit_code == 0
+    assert all(option in result.stdout for option in ("--json", "--config", "--verbose"))
+
+
+def test_a_mistyped_command_gets_a_suggestion():
+    result = CliRunner().invoke(main, ["scor"])
+    assert result.exit_code == 2
+    assert "Did you mean 'score'?" in result.stderr
+
+
+@pytest.mark.parametrize("verbose", [False, True])
+@pytest.mark.parametrize(
+    ("error", "code"), [(InputError("why"), 2), (SetupError("why"), 1), (OSError("why"), 1)]
+)
+def test_a_failure_is_one_message_and_an_exit_code(monkeypatch, error, code, verbose):
+    def fail(**flags):
+        raise error
+
+    monkeypatch.setattr(doctor.command, "callback", fail)
+    result = CliRunner().invoke(main, ["doctor", *["--verbose"] * verbose])
+    assert (result.exit_code, result.stdout) == (code, "")
+    assert "why" in result.stderr
+    assert ("Traceback" in result.stderr) == verbose
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "expected"),
+    [
+        (["--column", "text=a=b", "--column", "rating=*"], 0, "{'text': 'a=b', 'rating': '*'}"),
+        (["--column", "text"], 2, "is not ROLE=NAME"),
+        (["--column", "text=a", "--column", "text=b"], 2, "two columns"),
+    ],
+)
+def test_column_options(arguments, code, expected):
+    @click.command()
+    @input_options
+    def show(**flags):
+        print(settings_from(flags).columns)
+
+    result = CliRunner().invoke(show, arguments)
+    assert result.exit_code == code
+    assert expected in result.output
+
+
+def test_json_output_is_strict(capsys):
+    document = {"rate": np.nan, "n": np.int64(3), "day": date(2024, 2, 1), "all": np.ones(1)}
+    emit(document, True, print)
+    expected = {"rate": None, "n": 3, "day": "2024-02-01", "all": [1.0]}
+    assert json.loads(capsys.readouterr().out) == expected
+
+
+def test_text_output_is_not_markup(capsys):
+    emit({}, False, lambda console: console.print("[product] [/b] :smile:"))
+    assert capsys.readouterr().out == "[product] [/b] :smile:\n"
