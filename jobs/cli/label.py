@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -80,16 +81,13 @@ def command(
 
 
 def _render(console: Console, document: dict[str, Any]) -> None:
-    import shlex
-
     out = shlex.quote(document["out"])
-    teaching = document["draw"] == "teach"
-    for line in (
-        f"Wrote {document['sentences']:,} sentences, {document['flagged']:,} of them flagged,"
-        f" to {document['out']}.",
+    lines = [
+        f"Wrote {document['sentences']:,} sentences to {out}; {document['flagged']:,} are flagged.",
         "Fill in `label`: 1 is not sarcastic, 3 a hint of sarcasm, 5 clearly sarcastic.",
-        f"Then: sasi train REVIEWS --seed {out} --out MODEL"
-        if teaching
-        else f"Hide the last columns first, as they show what was flagged. Then: sasi evaluate {out}",
-    ):
-        console.print(line, soft_wrap=True)
+    ]
+    if document["draw"] == "teach":
+        lines += [f"Then: sasi train REVIEWS --seed {out} --out MODEL"]
+    else:
+        lines += ["Hide the last columns, which show the flags.", f"Then: sasi evaluate {out}"]
+    console.print("\n".join(lines), soft_wrap=True)

@@ -85,43 +85,52 @@ def _spread(rows: list[dict], size: int) -> list[dict]:
     return sorted(rows, key=turn)
 
 
-def audit_strata(sentences: DataFrame) -> DataFrame:
-    """Add `stratum`: `flagged`, `near` (the top tenth of the unflagged) or `rest`.
+def draw_for_audit(sentences: DataFrame, size: int) -> list[dict]:
+    """Equal samples of the `flagged`, the `near` (the top tenth of the unflagged) and the `rest`.
 
     Missed sarcasm gathers near the threshold, so sampling there apart tightens recall.
     """
     flagged, level = F.col("is_sarcastic"), F.floor(F.col("probability") * _BINS)
-    histogram = sorted(sentences.where(~flagged).groupBy(level).count().collect(), reverse=True)
-    room = _NEAR_SHARE * sum(count for _, count in histogram)
-    lowest_near = _BINS + 1
-    for value, count in histogram:
-        room -= count
-        if room < 0:
+    cells = sentences.groupBy(flagged, level).count().collect()
+    unflagged = {value: count for is_flagged, value, count in cells if not is_flagged}
+    room, near, lowest_near = _NEAR_SHARE * sum(unflagged.values()), 0, _BINS + 1
+    for value in sorted(unflagged, reverse=True):
+        if near + unflagged[value] > room:
             break
-        lowest_near = value
+        near, lowest_near = near + unflagged[value], value
+    sizes = {
+        "flagged": sum(count for is_flagged, _, count in cells if is_flagged),
+        "near": near,
+        "rest": sum(unflagged.values()) - near,
+    }
     stratum = F.when(flagged, "flagged").when(level >= lowest_near, "near").otherwise("rest")
-    return sentences.withColumn("stratum", stratum)
+    return _sample(sentences.withColumn("stratum", stratum), sizes, _share_out(size, sizes))
 
 
-def paper_strata(sentences: DataFrame) -> DataFrame:
-    """Add `stratum`: `flagged` or `rest`."""
-    return sentences.withColumn(
-        "stratum", F.when(F.col("is_sarcastic"), "flagged").otherwise("rest")
-    )
+def draw_as_the_paper(sentences: DataFrame, size: int) -> list[dict]:
+    """Half `flagged` and half of the `rest`, or all there are of either."""
+    stratum = F.when(F.col("is_sarcastic"), "flagged").otherwise("rest")
+    eligible = sentences.withColumn("stratum", stratum).persist()
+    try:
+        sizes = {name: count for name, count in eligible.groupBy("stratum").count().collect()}
+        return _sample(eligible, sizes, {"flagged": size // 2, "rest": size - size // 2})
+    finally:
+        eligible.unpersist()
 
 
-def draw_stratified(sentences: DataFrame, size: int) -> list[dict]:
+def _sample(
+    sentences: DataFrame, sizes: Mapping[str, int], places: Mapping[str, int]
+) -> list[dict]:
     """A simple random sample of each `stratum`, each row with the sizes that weigh it."""
-    sizes = dict(sentences.groupBy("stratum").count().collect())
     rows = []
-    for stratum, places in share_out(size, sizes).items():
-        sample = sentences.where(F.col("stratum") == stratum).orderBy("lot").limit(places)
+    for stratum in (name for name in sizes if sizes[name]):
+        sample = sentences.where(F.col("stratum") == stratum).orderBy("lot").limit(places[stratum])
         weighing = {"stratum_size": sizes[stratum], "population": sum(sizes.values())}
         rows += [row | weighing for row in sample.toArrow().to_pylist()]
     return rows
 
 
-def share_out(size: int, available: Mapping[str, int]) -> dict[str, int]:
+def _share_out(size: int, available: Mapping[str, int]) -> dict[str, int]:
     """Equal shares of the places. What a small stratum cannot fill goes to the others."""
     places: dict[str, int] = {}
     for name in sorted(available, key=lambda name: (available[name], name)):

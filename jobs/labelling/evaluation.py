@@ -19,8 +19,9 @@ from sasi_core.evaluation.comparison import (
     measure,
 )
 from sasi_core.evaluation.groups import text_key
+from sasi_core.models.examples import bundled_seed
 from sasi_core.models.loading import DEFAULT_MODEL
-from sasi_core.models.seed import bundled_seed
+from sasi_core.models.model import Model
 from sasi_core.schema import NAME_COLUMNS
 from sasi_jobs import progress, storage
 from sasi_jobs.labelling.audit import Audit, is_audit, read_audit
@@ -52,18 +53,21 @@ def evaluate(
         raise InputError(f"{file.path}: an audit sheet holds no scores to plot. Add --model.")
     unit = unit or detect_unit(file)
     # The paper's Table 3 takes its sample as it is.
-    gold = Gold.of(file.rows, audit.weights if audit and audit.draw == "audit" else None)
+    as_the_paper = audit is not None and audit.draw == "paper"
+    gold = Gold.of(file.rows, audit.weights if audit and not as_the_paper else None)
     document = describe(file, gold, unit) | {"in_bundled_seed": _count_in_seed(file)}
     if gold.truth.all() or not gold.truth.any():
         which = "every" if gold.truth.all() else "no"
         progress.warn(f"{which} row is labelled sarcastic (3 to 5), so some figures are undefined.")
 
-    models = {spec: open_model(spec, settings) for spec in specs}
+    # Rewrites change no score, and screening would hide what the model itself does.
+    plain = settings.model_copy(update={"interpret": False, "screen": None})
+    models = {spec: open_model(spec, plain) for spec in specs}
     predictions = []
     for spec, model in models.items():
         with progress.stage(f"Scoring {len(file.rows):,} {unit} with {spec}"):
             predictions.append(Prediction.of(spec, _score(model, file.rows, unit)))
-    others = _without_a_model(file, unit, audit) if specs or audit.draw == "paper" else []
+    others = _without_a_model(file, unit, audit) if specs or as_the_paper else []
 
     measured = [measure(gold, prediction) for prediction in predictions]
     document["models"] = [
@@ -115,9 +119,9 @@ def describe(file: LabelFile, gold: Gold, unit: str) -> dict[str, Any]:
     }
 
 
-def _score(model: Any, rows: pa.Table, unit: str) -> pa.Table:
+def _score(model: Model, rows: pa.Table, unit: str) -> pa.Table:
     if unit == "sentences":
-        return model.score_sentences(rows["text"].to_pylist(), rows["rating"].to_pylist())
+        return model.score_rows(rows.select(["text", "is_title", "rating", *NAME_COLUMNS]))
     return model.score_reviews(rows.select(["title", "text", "rating", *NAME_COLUMNS]))
 
 

@@ -66,11 +66,11 @@ def render_cross_validation(console: Console, document: dict[str, Any]) -> None:
     for row in result["rows"]:
         table.add_row(row["name"], *(_figure(row[name]) for name in _TABLE_2))
     console.print(table)
-    console.print("Means of the repeats. In brackets: 95% intervals from resampling the groups.")
-    console.print(
-        f"Enrichment added {result['enriched']:,.0f} sentences per fold, from "
-        + ("the corpus." if result["corpus"] else "the training folds alone; --corpus finds more.")
-    )
+    console.print("In brackets: 95% intervals from resampling the same groups.")
+    if result["corpus"]:
+        console.print(f"Enrichment added {result['enriched']:,.0f} sentences per fold.")
+    else:
+        console.print("Enrichment needs --corpus REVIEWS: the last three rows repeat the first.")
 
 
 def _render_file(console: Console, document: dict[str, Any]) -> None:

@@ -64,4 +64,7 @@ def write_sheet(rows: Sequence[dict], path: str, audit_draw: str | None) -> None
     # Not by the lot itself: the larger a stratum, the lower the lots that win in it.
     shuffled = sorted(rows, key=lambda row: hashlib.sha256(str(row["lot"]).encode()).digest())
     filled = [row | {"is_title": int(row["position"] == 0), "draw": draw} for row in shuffled]
-    write_csv(pa.Table.from_pylist(filled, schema), path)
+    try:
+        write_csv(pa.Table.from_pylist(filled, schema), path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write there: {error}") from error

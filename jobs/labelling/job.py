@@ -1,0 +1,98 @@
+"""`sasi label`: from scored sentences to a sheet."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from sasi_core.errors import InputError
+from sasi_core.schema import NAME_COLUMNS
+from sasi_core.text.sentences import prepare
+from sasi_core.text.tokens import TAG
+from sasi_jobs import progress
+from sasi_jobs.labelling import drawing
+from sasi_jobs.labelling.files import read_labelled
+from sasi_jobs.labelling.sheet import require_blank, write_sheet
+from sasi_jobs.lake.reading import read_for_report
+from sasi_jobs.score import read_scores
+from sasi_jobs.scoring import flatten, in_chunks, with_names
+from sasi_jobs.session import spark_session
+from sasi_jobs.settings import Settings
+
+
+def label(
+    source: str,
+    out: str,
+    settings: Settings,
+    *,
+    lake: bool,
+    draw: str,
+    size: int,
+    skip: Sequence[str] = (),
+    salt: str = "",
+) -> dict[str, Any]:
+    """Write the sheet of a `teach`, `audit` or `paper` draw, and say what it holds."""
+    require_blank(out)
+    skipped = [text for path in skip for text in read_labelled(path)["text"].to_pylist()]
+    with spark_session(settings, delta=lake, uris=[source]) as spark:
+        scores, products = _read(spark, source, lake)
+        with progress.stage("Drawing sentences", spark):
+            rows = _draw(drawing.candidates(scores, salt, skipped), products, draw, size)
+            if not rows:
+                raise InputError(f"{source}: {_why_empty(draw, bool(skip))}.")
+            rows = _with_products(rows, products)
+    write_sheet(rows, out, None if draw == "teach" else draw)
+    flagged = sum(row["is_sarcastic"] for row in rows)
+    if len(rows) < size:
+        progress.warn(f"only {len(rows):,} sentences could be drawn, not {size:,}.")
+    if not flagged:
+        progress.warn("none of the sentences to draw from is flagged.")
+    return {"out": out, "draw": draw, "sentences": len(rows), "flagged": flagged}
+
+
+def _read(spark: SparkSession, source: str, lake: bool) -> tuple[DataFrame, DataFrame]:
+    scores, products, _ = (read_for_report if lake else read_scores)(spark, source)
+    return flatten(scores) if lake else scores, products
+
+
+def _draw(sentences: DataFrame, products: DataFrame, draw: str, size: int) -> list[dict]:
+    if draw == "teach":
+        return drawing.draw_for_teaching(sentences, size)
+    if draw == "audit":
+        return drawing.draw_for_audit(sentences, size)
+    negative = sentences.where(F.col("rating") <= 3)
+    return drawing.draw_as_the_paper(_naming_an_entity(with_names(negative, products)), size)
+
+
+def _naming_an_entity(sentences: DataFrame) -> DataFrame:
+    """The sentences that get a [product], [company], [title] or [author] tag."""
+
+    def keep(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for rows in in_chunks(batches):
+            tokens = prepare(rows).tokens
+            tags_before = np.append(0, np.cumsum(tokens.kinds == TAG))[tokens.offsets]
+            yield from rows.filter(np.diff(tags_before) > 0).to_batches()
+
+    return sentences.mapInArrow(keep, sentences.schema)
+
+
+def _with_products(rows: list[dict], products: DataFrame) -> list[dict]:
+    """The names help whoever labels, and let training tag the sentence as scoring did."""
+    wanted = pa.array({row["product_id"] for row in rows}, pa.string())
+    ids = products.sparkSession.createDataFrame(pa.table({"product_id": wanted}))
+    found = products.join(F.broadcast(ids), "product_id", "left_semi")
+    named = found.select("product_id", "parent_id", *NAME_COLUMNS).toArrow().to_pylist()
+    product_of = {product["product_id"]: product for product in named}
+    return [row | product_of.get(row["product_id"], {}) for row in rows]
+
+
+def _why_empty(draw: str, skipping: bool) -> str:
+    if draw == "paper":
+        return (
+            "no sentence of a 1-3-star review names its product. The paper's draw needs ratings"
+            " and product names (score with --products); --audit needs neither"
+        )
+    return "no scored sentence is left after --skip" if skipping else "there is no scored sentence"
