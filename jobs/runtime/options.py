@@ -45,6 +45,10 @@ def for_launch(settings: Settings, master: str | None, *, delta: bool, s3: bool)
         "spark.app.name": "sasi",
         "spark.driver.memory": f"{machine.heap_mb(slots, machine.memory_mb())}m",
         "spark.log.level": "INFO" if settings.verbose else "ERROR",
+        # Else every Column expression walks the Python stack and calls the JVM to record it.
+        "spark.python.sql.dataFrameDebugging.enabled": str(settings.verbose).lower(),
+        # Lets a persisted frame's small partitions be merged, like those of any other.
+        "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
         **(_local_tuning(slots) if local else {}),
         **(s3_endpoint() if s3 else {}),
     }
