@@ -3,6 +3,7 @@
 import re
 
 from sasi_core.errors import InputError
+from sasi_jobs.lake.errors import LakeBusyError
 
 # Spark hands a worker's exception to the driver as the text of its traceback.
 _WORKER_INPUT_ERROR = re.compile(
@@ -21,7 +22,7 @@ def explain_failure(error: Exception) -> tuple[str, int]:
     """The message for the user, and the exit code: 2 for their input or settings, else 1."""
     if isinstance(error, InputError):
         return str(error), 2
-    if isinstance(error, SetupError):
+    if isinstance(error, SetupError | LakeBusyError):
         return str(error), 1
     if found := _WORKER_INPUT_ERROR.search(str(error)):
         return found[1].strip(), 2

@@ -12,6 +12,7 @@ from harness import LOOPBACK, SAMPLE, SPARK_HOME
 from pyspark.sql import SparkSession
 
 from sasi_core import load_model
+from sasi_core.models.loading import DEFAULT_MODEL
 from sasi_jobs import score_reviews
 
 COLUMNS = ["review_id", "product_id", "rating", "title", "text"]
@@ -20,7 +21,7 @@ COLUMNS = ["review_id", "product_id", "rating", "title", "text"]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reviews", nargs="?", help="a Parquet file; default: the bundled sample")
-    parser.add_argument("--model", default="hybrid")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     given = parser.parse_args()
     reviews = pq.read_table(given.reviews) if given.reviews else read_sample()
     reviews = reviews.select(COLUMNS)

@@ -74,7 +74,7 @@ def main() -> None:
                 allow_bucket_creation=True,
             )
             admin.create_dir(BUCKET)
-            save_model(load_model("hybrid"), model)
+            save_model(load_model(), model)
             print(harness.sasi("run", *inputs, "--lake", lake, "--model", model))
             harness.sasi("export", "--lake", lake, "--table", "sentences", "--out", export)
             system, path = storage.locate(export)
