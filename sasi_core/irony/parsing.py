@@ -53,7 +53,7 @@ def text_list(texts: Iterable[Any], name: str) -> list[str]:
 
 def parse(texts: Iterable[str]) -> list[Doc]:
     """One parse per text. Its character offsets are those of the text as given."""
-    calm = [_calmed(text[:MAX_CHARACTERS]) for text in texts]
+    calm = [_calmed(text) for text in texts]
     if not calm:
         return []
     distinct = list(dict.fromkeys(calm))
@@ -63,9 +63,14 @@ def parse(texts: Iterable[str]) -> list[Doc]:
 
 def _calmed(text: str) -> str:
     """Undo SHOUTING and Title Case, in which the tagger takes every word for a name."""
-    text = _SURROGATE.sub("?", text.translate(_SAME_WIDTH))
+    text = straightened(text)
     is_title = is_title_case(text)
     return _WORD.sub(lambda m: m[0].lower() if is_title or m[0].isupper() else m[0], text)
+
+
+def straightened(text: str) -> str:
+    """The part that is parsed, with plain quotes and spaces. No character changes its place."""
+    return _SURROGATE.sub("?", text[:MAX_CHARACTERS].translate(_SAME_WIDTH))
 
 
 def is_title_case(text: str) -> bool:

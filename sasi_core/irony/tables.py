@@ -1,4 +1,4 @@
-"""The shipped tables: gzipped JSON, rebuilt by scripts/build_irony_tables.py."""
+"""The shipped tables: gzipped JSON, rebuilt by scripts/rebuild/irony_tables.py."""
 
 import gzip
 import json

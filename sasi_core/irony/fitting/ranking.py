@@ -1,12 +1,18 @@
 """Weights that prefer the rewrites that people wrote."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from sasi_core.irony.fitting.logistic import fit_weights
+import numpy as np
+from scipy.optimize import minimize
+from sklearn.feature_extraction import DictVectorizer
+
 from sasi_core.irony.pairs import wording
 from sasi_core.irony.parsing import parse
-from sasi_core.irony.rewriting.candidates import find_candidates
+from sasi_core.irony.rewriting.candidates import Candidate, find_candidates
+
+_PENALTY = 1.0
+_MIN_MESSAGES = 3
 
 
 def references(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
@@ -19,12 +25,35 @@ def references(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
 
 def ranking_weights(pairs: Iterable[tuple[str, str]]) -> dict[str, float]:
     written = references(pairs)
-    examples, labels = [], []
+    choices: list[list[Candidate]] = []
+    matches: list[bool] = []
     for message, doc in zip(written, parse(written), strict=True):
         candidates = find_candidates(doc, message)
-        matches = [wording(candidate.text) in written[message] for candidate in candidates]
+        own = [wording(candidate.text) in written[message] for candidate in candidates]
         # A message on which every candidate fails says nothing about their order.
-        if any(matches):
-            examples += [candidate.features for candidate in candidates]
-            labels += matches
-    return fit_weights(examples, labels, c=0.3, min_count=4)
+        if any(own):
+            choices.append(candidates)
+            matches += own
+    return _conditional_logit(choices, np.array(matches, dtype=float))
+
+
+def _conditional_logit(choices: list[list[Candidate]], chosen: np.ndarray) -> dict[str, float]:
+    """A softmax over each message's candidates, in which every match counts as one choice."""
+    seen = Counter(f for choice in choices for f in {f for each in choice for f in each.features})
+    vectorizer = DictVectorizer()
+    matrix = vectorizer.fit_transform(
+        {f: 1 for f in each.features if seen[f] >= _MIN_MESSAGES}
+        for choice in choices
+        for each in choice
+    )
+    group = np.repeat(np.arange(len(choices)), [len(choice) for choice in choices])
+    votes = np.bincount(group, chosen)
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = np.exp(matrix @ weights)
+        share = odds / np.bincount(group, odds)[group]
+        value = -chosen @ np.log(share) + _PENALTY * weights @ weights
+        return value, matrix.T @ (votes[group] * share - chosen) + 2 * _PENALTY * weights
+
+    fitted = minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B").x
+    return dict(zip(vectorizer.feature_names_, fitted.round(3).tolist(), strict=True))

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import combinations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sasi_core.irony.markers import IRONY_TAG
 from sasi_core.irony.rewriting.edits import Move, apply_edits
+from sasi_core.irony.rewriting.guards import is_run_on
+from sasi_core.irony.rewriting.guesses import guessed_moves
 from sasi_core.irony.rewriting.moves import find_moves
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Token
 
 # Once the meaning is literal, a label that calls it sarcasm would reverse it again.
 _LABEL = re.compile(
     rf"\s*(?:{IRONY_TAG.pattern})|(?<=[.!…,])\s*(?i:not)[.!]*\s*$|\s+NOT[.!]*\s*$"
     r"|(?<!\bof)(?<!\bis)(?<!\bthe)(?<!\bmy)(?<!\blove)\s+sarcasm$"
 )
+# Expressions after these are reversed in the default way, which bounds the work on long texts.
+_MAX_SITES = 4
 
 
 @dataclass(frozen=True)
@@ -28,19 +34,39 @@ class Candidate:
 
 
 def find_candidates(doc: Doc, text: str) -> list[Candidate]:
-    """Every rewrite reverses every ironic expression: half a reversal would contradict itself."""
     sites = find_moves(doc, text)
+    kind = "rule" if sites else "guess"
     found: dict[str, Candidate] = {}
-    for site in sites:
-        for rank, move in enumerate(site):
-            moves = [move if other is site else _alike(move, other) for other in sites]
-            if any(a.overlaps(b) for i, a in enumerate(moves) for b in moves[:i]):
-                continue
-            rewritten = apply_edits(text, [edit for each in moves for edit in each.edits])
-            rewritten = _LABEL.sub("", rewritten)
-            features = _features(doc, move, rank, len(sites))
-            found.setdefault(rewritten, Candidate(rewritten, moves[0].strategy, features))
+    for move, rank, moves in _combinations(doc, sites or [guessed_moves(doc)]):
+        if any(a.overlaps(b) for a, b in combinations(moves, 2)):
+            continue
+        rewritten = apply_edits(text, [edit for each in moves for edit in each.edits])
+        rewritten = _LABEL.sub("", rewritten)
+        features = {f"{kind}:{feature}" for feature in _features(doc, move)}
+        if sites:
+            features |= {f"rank:{min(rank, 3)}", f"left alone:{min(len(sites) - len(moves), 2)}"}
+            features |= {f"reversed:{each.word}" for each in moves}
+        found.setdefault(rewritten, Candidate(rewritten, moves[0].strategy, frozenset(features)))
     return list(found.values())
+
+
+def _combinations(doc: Doc, sites: list[list[Move]]) -> Iterator[tuple[Move, int, list[Move]]]:
+    """Each move with all other expressions reversed too, then sparing the rest of its sentence."""
+    for site in sites[:_MAX_SITES]:
+        for rank, move in enumerate(site):
+            together = [move if other is site else _alike(move, other) for other in sites]
+            yield move, rank, together
+            sentence = _first_token(doc, move).sent
+            yield (
+                move,
+                rank,
+                [
+                    each
+                    for each in together
+                    if each.word == move.word
+                    or not (is_run_on(doc) or _first_token(doc, each).sent == sentence)
+                ],
+            )
 
 
 def _alike(move: Move, site: list[Move]) -> Move:
@@ -49,22 +75,24 @@ def _alike(move: Move, site: list[Move]) -> Move:
     return next(same, site[0])
 
 
-def _features(doc: Doc, move: Move, rank: int, sites: int) -> frozenset[str]:
-    edit = move.edits[0]
-    span = doc.char_span(edit.start, edit.end, alignment_mode="expand")
-    token = span[0] if span else doc[0]
+def _first_token(doc: Doc, move: Move) -> Token:
+    return next((t for t in doc if t.idx + len(t) > move.edits[0].start), doc[-1])
+
+
+def _features(doc: Doc, move: Move) -> set[str]:
+    token = _first_token(doc, move)
+    previous = doc[token.i - 1].lower_ if token.i else ""
     following = doc[token.i + 1].lower_ if token.i + 1 < len(doc) else ""
-    return frozenset(
-        {
-            f"rank:{min(rank, 3)}",
-            f"sites:{min(sites, 3)}",
-            f"length:{min(len(doc) // 5, 5)}",
-            f"strategy:{move.strategy}",
-            f"action:{move.action}",
-            f"word:{move.word}",
-            f"word:{move.word}|{move.action}",
-            f"word:{move.word}|{move.strategy}",
-            f"role:{token.dep_}|{move.action}",
-            f"next:{following}|{move.action}",
-        }
-    )
+    return {
+        f"strategy:{move.strategy}",
+        f"action:{move.action}",
+        f"word:{move.word}",
+        f"word:{move.word}|{move.action}",
+        f"word:{move.word}|{move.strategy}",
+        f"at:{token.lower_}|{move.action}",
+        f"role:{token.dep_}",
+        f"role:{token.dep_}|{move.action}",
+        f"place:{min(token.i // 3, 3)}",
+        f"after:{previous}|{move.strategy}",
+        f"before:{following}|{move.action}",
+    }

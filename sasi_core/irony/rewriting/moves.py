@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from sasi_core.irony.lexicon import NEGATIONS, valence
 from sasi_core.irony.names import ANTONYM, NEGATION, PRAGMATIC, WEAKENED
 from sasi_core.irony.rewriting.edits import Edit, Move, delete, replace
+from sasi_core.irony.rewriting.guards import clause_of, is_asserted, is_run_on
 from sasi_core.irony.rewriting.idioms import idiom_moves
 from sasi_core.irony.rewriting.negating import (
     insistence,
@@ -17,7 +18,7 @@ from sasi_core.irony.rewriting.negating import (
     negations,
     without_negation,
 )
-from sasi_core.irony.rewriting.praise import Praise, clause_of, find_praise, is_asserted, is_quoted
+from sasi_core.irony.rewriting.praise import Praise, find_praise, is_quoted
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token
@@ -42,7 +43,10 @@ def find_moves(doc: Doc, text: str) -> list[list[Move]]:
     for moves in idioms:
         _add(sites, moves)
     for sentence in doc.sents:
-        if any(sentence.start_char <= s[0].edits[0].start < sentence.end_char for s in sites):
+        has_idiom = any(
+            sentence.start_char <= s[0].edits[0].start < sentence.end_char for s in sites
+        )
+        if has_idiom and not is_run_on(doc):
             continue  # What else a formula's sentence says is usually its sincere part.
         own = [found for found in praises if sentence.start <= found.token.i < sentence.end]
         for moves in _sentence_moves(sentence, own):
@@ -58,7 +62,7 @@ def _add(sites: list[list[Move]], moves: list[Move]) -> None:
 def _sentence_moves(sentence: Span, praises: list[Praise]) -> list[list[Move]]:
     sites = [[*_swaps(found), *_negated_praise(found, praises)] for found in praises]
     sites = [moves for moves in sites if moves]
-    if condition := _CONDITION.search(sentence.text):
+    if (condition := _CONDITION.search(sentence.text)) and not is_run_on(sentence.doc):
         return _conditional(sentence, condition, sites)
     return sites or [list(_dropped_negation(sentence)) or list(_mock_assent(sentence))]
 

@@ -1,8 +1,4 @@
-"""Finding the praise in an ironic message, and telling when to leave it alone.
-
-An ironic sentence holds sincere words too: "I hoped for a good camera", "nice screen, but it
-died". Reversing those would put a falsehood in the writer's mouth.
-"""
+"""Finding the words of praise in an ironic message."""
 
 from __future__ import annotations
 
@@ -12,24 +8,17 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
-from sasi_core.irony.lexicon import NEGATIONS, praise, unstretched
+from sasi_core.irony.lexicon import praise, unstretched
 from sasi_core.irony.parsing import is_title_case
+from sasi_core.irony.rewriting.guards import is_asserted, is_run_on
 from sasi_core.irony.rewriting.inflection import inflect
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
-# What these verbs govern is hoped for, reported or sought, not asserted.
-_UNASSERTED = frozenset(
-    "think hope expect suppose want wish claim advertise promise hear read try need assume "
-    "imagine believe pretend say tell rave search find prefer consider deserve miss use".split()
-)
-_SUBORDINATORS = frozenset("if unless until although though whether before while".split())
-_CONCESSION = frozenset("but until till except however although unfortunately otherwise".split())
-_CLAUSES = frozenset("ROOT ccomp advcl relcl conj parataxis csubj".split())
 _FIXED = re.compile(
-    r"\b(?:best (?:buy|of luck|regards|wishes|bet|to|off|sellers?|friends?)|(?:at|my|your|their)"
-    r" best(?! \w)|good (?:luck|thing|news|morning|night|bye|grief|lord|god|riddance|old|while|for"
+    r"\b(?:best (?:buy|regards|wishes|bet|to|off|sellers?|friends?)|(?:at|my|your|their)"
+    r" best(?! \w)|good (?:luck|morning|night|bye|grief|lord|god|riddance|old|while|for"
     r" nothing|as|enough|reviews?)|(?:for|no|any|as|only|too) good|great (?:deal of|reviews?)"
     r"|(?:as|oh|might|may) well|well (?:over|under|known|as)|kind of|fine print|make fun|fun of"
     r"|in love|(?:happy|glad) to (?:return|be rid|get rid)|happy (?:birthday|new year|hour)"
@@ -41,7 +30,7 @@ _NEEDS_STRESS = frozenset(
     "fast quick prompt easy smooth advanced original professional responsible mature fair kind "
     "honest special normal ready logical subtle creative healthy fine decent cool sweet smart "
     "friendly accurate effective comfortable realistic romantic rugged interesting funny super "
-    "surprised surprising lucky".split()
+    "unique important grand magical surprised surprising lucky".split()
 )
 _STRESS = frozenset("so such how very real really super totally truly always what most".split())
 _BETTER = re.compile(r"\b(?:even|gets?|getting|got)(?: \w+){0,3} better$", re.IGNORECASE)
@@ -68,44 +57,10 @@ def find_praise(doc: Doc, text: str) -> Iterator[Praise]:
             yield found
 
 
-def clause_of(token: Token) -> Token:
-    """The head of the clause that a word stands in."""
-    while token.dep_ not in _CLAUSES or (token.dep_ == "conj" and not _is_verb(token)):
-        if token.head == token:
-            break
-        token = token.head
-    return token
-
-
 def is_quoted(token: Token) -> bool:
     """Alone in scare quotes."""
     inside = 0 < token.i < len(token.doc) - 1
     return inside and token.nbor(-1).text == token.nbor(1).text == '"' and not token.whitespace_
-
-
-def is_asserted(token: Token) -> bool:
-    """Stated as the writer's own view: not denied, supposed, reported, asked or conceded."""
-    sentence, clause = token.sent, clause_of(token)
-    before = token.doc[max(sentence.start, token.i - 3) : token.i]
-    if any(word.norm_ in NEGATIONS for word in before) and not any(w.is_punct for w in before):
-        return False
-    if any(word.lower_ in _CONCESSION for word in token.doc[token.i : sentence.end]):
-        return False
-    if sentence.text.rstrip().endswith("?") and sentence[0].tag_ in _QUESTION_TAGS:
-        return False
-    if any(word.dep_ == "neg" and word.i < token.i for word in clause.children):
-        return False
-    if any(word.norm_ in ("would", "could", "should", "might") for word in clause.lefts):
-        return False
-    for governor in (token, *token.ancestors):
-        if any(w.dep_ == "mark" and w.lower_ in _SUBORDINATORS for w in governor.children):
-            return False
-        if governor.i < token.i and governor.lemma_ in _UNASSERTED and _is_verb(governor):
-            return False
-    return True
-
-
-_QUESTION_TAGS = frozenset("MD VBZ VBP VBD WP WRB WDT".split())
 
 
 def _look_up(token: Token) -> Praise | None:
@@ -123,14 +78,15 @@ def _look_up(token: Token) -> Praise | None:
 def _possible_parts(token: Token, word: str) -> tuple[str, ...]:
     """The tagger errs often on fragments, so the word's place counts for more than its tag."""
     if token.dep_ == "advmod" and token.head.pos_ == "VERB" and token.i > token.head.i:
-        return ("ADV", "INTJ")
+        return ("ADV", "ADJ", "INTJ")
     if word.endswith("ly") and token.pos_ == "ADV":
         return ("ADV", "ADJ")
     if word == "great" and token.i > 0 and token.nbor(-1).lemma_ in ("work", "do", "go", "run"):
         return ("ADV",)
     if token.pos_ in ("NOUN", "PROPN") and token.dep_ not in ("compound", "amod"):
         is_counted = any(w.dep_ == "det" or w.lower_ == "much" for w in token.children)
-        return ("NOUN", "INTJ") if is_counted or token.dep_ == "dobj" else ("ADJ", "NOUN", "INTJ")
+        is_noun = is_counted or token.dep_ == "dobj"
+        return ("NOUN", "ADJ", "INTJ") if is_noun else ("ADJ", "NOUN", "INTJ")
     if token.pos_ == "VERB" and token.tag_ not in ("VBN", "VBG"):
         return ("INTJ",)
     return ("ADJ", "INTJ")
@@ -141,14 +97,14 @@ def _is_praising_use(token: Token, part: str, word: str) -> bool:
     if any(doc.text[edge : edge + 1] == "-" for edge in (token.idx - 1, token.idx + len(token))):
         return False
     if word in ("better", "nicer"):
-        return bool(_BETTER.search(doc.text[: token.idx + len(token)]))
+        return is_run_on(doc) or bool(_BETTER.search(doc.text[: token.idx + len(token)]))
     if part == "ADJ" and token.dep_ == "advmod" and token.head.pos_ in ("ADJ", "ADV"):
         return False
     if part == "ADV" and token.head.pos_ in ("ADJ", "ADV"):
         return False
     if part == "NOUN":
         return token.dep_ in ("attr", "ROOT", "appos") or word in ("geniuses", "joys", "brilliance")
-    if part == "ADJ" and word in _NEEDS_STRESS:
+    if part == "ADJ" and word in _NEEDS_STRESS and not is_run_on(doc):
         is_stressed = any(
             unstretched(w.lower_) in _STRESS for w in doc[max(token.i - 2, 0) : token.i]
         )
@@ -166,16 +122,14 @@ def _is_used_as_verb(token: Token) -> bool:
         return token.pos_ == "VERB" and bool(subjects & wanted)
     if token.lower_ == "love" and (not before or before[-1] in ("i", "just")):
         return token.i + 1 < len(token.doc) and token.nbor(1).lower_ not in ("is", "story", "of")
+    if is_run_on(token.doc):
+        return token.lower_ != "love" or not {"of", "the", "my", "a", "for"} & {*before[-1:]}
     return token.pos_ == "VERB" and token.dep_ not in ("amod", "relcl", "xcomp", "advcl", "acl")
 
 
 def _is_name(token: Token, text: str) -> bool:
     written = text[token.idx : token.idx + len(token)]
     return written.istitle() and token.i > 0 and token.nbor(-1).is_alpha and not token.is_sent_start
-
-
-def _is_verb(token: Token) -> bool:
-    return token.pos_ in ("VERB", "AUX")
 
 
 @cache

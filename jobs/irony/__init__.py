@@ -1,0 +1,1 @@
+"""Files, tables and charts of `sasi strategies`. None of it needs Spark."""

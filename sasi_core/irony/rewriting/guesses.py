@@ -1,0 +1,82 @@
+"""Reversals of messages that hold no praise and no formula.
+
+With nothing to show where the irony lies, these would turn a plain complaint into its opposite.
+So they are tried only on a message that signals irony, or is typed as chat, without the
+punctuation that would carry a signal.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from sasi_core.irony.lexicon import NEGATIONS, valence
+from sasi_core.irony.markers import IRONY_TAG
+from sasi_core.irony.names import ANTONYM, NEGATION, WEAKENED
+from sasi_core.irony.rewriting.edits import Move, delete, replace
+from sasi_core.irony.rewriting.guards import is_run_on
+from sasi_core.irony.rewriting.negating import insistence, negations, without_negation
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
+_MOCK_OPENING = re.compile(
+    r"(?:oh,? )?(?:yeah,? (?:right|sure|because|cause|like|that)|oh,? (?:yeah|sure)|sure,? because)\b",
+    re.IGNORECASE,
+)
+# A bare statement of fact is never negated: it needs a word of stance, or of approval.
+_STANCE = frozenset(
+    "so really totally sure surely definitely clearly obviously always very such just should will "
+    "gonna must yeah yes yep wow oh well lol because quite".split()
+)
+_POLAR = {
+    "never": "always",
+    "always": "never",
+    "everything": "nothing",
+    "right": "wrong",
+    "more": "less",
+    "many": "few",
+    "hate": "love",
+    "bad": "good",
+    "sad": "happy",
+    "hard": "easy",
+    "useless": "useful",
+}
+_FIXED = re.compile(
+    r"right (?:now|here|there|after|before|away|on|\?)|(?:all|yeah|the|a) right$|(?:no|any|one) more"
+    r"|how many|never (?:ever|mind|again)"
+)
+
+
+def guessed_moves(doc: Doc) -> list[Move]:
+    if not (is_run_on(doc) or IRONY_TAG.search(doc.text) or _MOCK_OPENING.match(doc.text)):
+        return []
+    return [move for token in doc for move in (*_affirmed(token), *_denied(token), *_polar(token))]
+
+
+def _affirmed(token: Token) -> Iterator[Move]:
+    is_tag = token.i > 0 and token.nbor(-1).text == "#"
+    if token.dep_ == "neg" and not is_tag and (edits := without_negation(token)):
+        yield Move(NEGATION, tuple(edits), token.head.lemma_, f"drop {token.norm_}")
+
+
+def _denied(verb: Token) -> Iterator[Move]:
+    if verb.dep_ not in ("ROOT", "ccomp") or verb.pos_ not in ("VERB", "AUX"):
+        return
+    words = [word for word in verb.subtree if word.i == 0 or word.nbor(-1).text != "#"]
+    if any(word.norm_ in NEGATIONS or word.text == "?" for word in words):
+        return
+    has_stance = any(word.lower_ in _STANCE or valence(word.lower_) > 1 for word in verb.doc)
+    if has_stance or IRONY_TAG.search(verb.doc.text):
+        stress = [word for word in verb.doc[verb.i + 1 : verb.i + 2] if word.lower_ == "so"]
+        removals = [delete(word) for word in (*insistence(verb), *stress)]
+        for style, edit in negations(verb):
+            yield Move(WEAKENED if stress else NEGATION, (edit, *removals), verb.lemma_, style)
+
+
+def _polar(token: Token) -> Iterator[Move]:
+    is_fixed = any(m.start() <= token.idx < m.end() for m in _FIXED.finditer(token.doc.text))
+    if token.lower_ in _POLAR and not is_fixed:
+        opposite = _POLAR[token.lower_]
+        yield Move(ANTONYM, (replace(token, opposite),), token.lower_, opposite)
