@@ -8,7 +8,7 @@ from sasi_core.errors import InputError
 from sasi_core.models.contents import ARRAYS, MANIFEST, Contents
 from sasi_core.models.model import Model, Options
 
-DEFAULT_MODEL = "paper"
+DEFAULT_MODEL = "hybrid"
 SHIPPED = Path(__file__).parent / "shipped"
 _CLASSES = {
     "paper": ("sasi_core.models.paper", "PaperModel"),

@@ -14,6 +14,7 @@ import pyarrow as pa
 from sasi_core import schema
 from sasi_core.errors import InputError
 from sasi_core.models.contents import Contents
+from sasi_core.patterns.word_classes import WordClasses
 from sasi_core.text.sentences import TEXT_VERSION, Sentences, chunks, prepare, split_reviews
 from sasi_core.text.strings import Texts, as_arrow
 
@@ -43,6 +44,8 @@ def per_review(reduce: np.ufunc, values: np.ndarray, starts: np.ndarray) -> np.n
 
 
 class Model(ABC):
+    classes: WordClasses
+
     def __init__(self, contents: Contents, options: Options | None = None) -> None:
         options = options or Options()
         for name in ("threshold", "screen"):

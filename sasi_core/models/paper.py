@@ -42,6 +42,7 @@ class PaperModel(Model):
     def __init__(self, contents: Contents, options: Options | None = None) -> None:
         super().__init__(contents, options)
         self.features = Features(contents.settings, contents.fitted)
+        self.classes = self.features.classes
         self.labels = contents.arrays["labels"].astype(np.int64)
         counts = np.bincount(self.labels)[self.labels]
         inverse = contents.settings["vote_weights"] == "inverse"

@@ -48,9 +48,9 @@ class Search:
 
     def hits(self, reviews: pa.Table) -> pa.Table:
         """The first `max_hits` hits of each query in these reviews, as `HIT` rows."""
-        return self.best(hit for chunk in chunks(reviews) for hit in self._all_hits(chunk))
+        return self.best(hit for chunk in chunks(reviews) for hit in self.all_hits(chunk))
 
-    def _all_hits(self, reviews: pa.Table) -> Iterable[dict]:
+    def all_hits(self, reviews: pa.Table) -> Iterable[dict]:
         found = split_reviews(reviews.drop_columns(set(NAME_COLUMNS) & set(reviews.column_names)))
         words = found.tokens.words_only()
         sentence, query = self._index.find(words.keys, words.offsets)

@@ -1,7 +1,7 @@
 """Pattern selection: the label filter, the single-product filter, and a cap on the rest."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from sasi_core.patterns.extraction import extract
 from sasi_core.patterns.parameters import Parameters
 from sasi_core.patterns.phrases import PatternIndex
 from sasi_core.patterns.word_classes import WordClasses
+from sasi_core.text.strings import Texts, as_arrow
 from sasi_core.text.tokens import Tokens
 
 # Given patterns, the families in whose reviews each matches exactly, by the pattern's index.
@@ -19,12 +20,11 @@ _SHORTLIST = 8
 
 
 def families_of_matches(
-    index: PatternIndex, tokens: Tokens, families: Sequence[str | None], most: int
+    index: PatternIndex, tokens: Tokens, families: Texts, most: int
 ) -> dict[int, set[str]]:
     """Up to `most` families for each pattern; `families` has an entry per sentence."""
-    names = sorted(set(filter(None, families)))
-    number_of = {name: number for number, name in enumerate(names)}
-    numbers = np.array([number_of.get(family or "", -1) for family in families], np.int64)
+    numbered = as_arrow(families).dictionary_encode()
+    names, numbers = numbered.dictionary.to_pylist(), numbered.indices.fill_null(-1).to_numpy()
     sentence, pattern = index.find(tokens)
     known = numbers[sentence] >= 0
     found: dict[int, set[str]] = defaultdict(set)
@@ -57,6 +57,8 @@ def select(
     classes: WordClasses,
     limits: Parameters,
     corpus: CorpusFamilies | None = None,
+    *,
+    required: bool = True,
 ) -> list[str]:
     """The best `max_patterns` candidates that are seen in `min_families` families."""
     ranked = ranked_candidates(examples, classes, limits)
@@ -74,7 +76,7 @@ def select(
             for number, pattern in enumerate(shortlist)
             if most <= 1 or len(own.get(number, set()) | elsewhere.get(number, set())) >= most
         ]
-    if not kept:
+    if required and not kept:
         raise InputError(
             f"no pattern survived selection: of {len(ranked):,} candidates that passed the label"
             f" filter, none was seen in {limits.min_families} product families. Give reviews of"

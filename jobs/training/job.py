@@ -1,0 +1,118 @@
+"""Training: frequencies, enrichment, patterns, and the fit that the method asks for."""
+
+from collections import Counter
+from dataclasses import fields
+from importlib.metadata import version
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+
+from sasi_core.errors import InputError
+from sasi_core.evaluation.groups import product_families
+from sasi_core.models import loading
+from sasi_core.models.examples import Examples, bundled_seed
+from sasi_core.models.model import Model
+from sasi_core.models.paper_training import fit_paper
+from sasi_core.patterns.enrichment import Search
+from sasi_core.patterns.parameters import Parameters
+from sasi_core.patterns.selection import select
+from sasi_core.patterns.word_classes import MIN_CORPUS_WORDS, WordClasses
+from sasi_jobs import progress
+from sasi_jobs.labelling.files import read_labelled
+from sasi_jobs.settings import Settings
+from sasi_jobs.training import corpus as passes
+
+_ANCHOR_REVIEWS = 4000
+
+
+def parameters_from(settings: Settings) -> Parameters:
+    for kind in ("hfws", "cws"):
+        if getattr(settings, f"min_{kind}") > getattr(settings, f"max_{kind}"):
+            raise InputError(f"the setting min_{kind} is above max_{kind}")
+    return Parameters(**{field.name: getattr(settings, field.name) for field in fields(Parameters)})
+
+
+def read_seed(path: str) -> pa.Table:
+    rows = read_labelled(path)
+    rows = rows.append_column("family_id", pa.array(product_families(rows), pa.string()))
+    Examples(rows).require_both_classes(path)
+    return rows
+
+
+def train_model(
+    spark: SparkSession,
+    reviews: DataFrame,
+    products: DataFrame,
+    settings: Settings,
+    *,
+    method: str = loading.DEFAULT_MODEL,
+    seed: str | pa.Table | None = None,
+) -> Model:
+    """`seed` is a file of labelled sentences, or what `read_seed` made of one."""
+    parameters, corpus = parameters_from(settings), passes.training_corpus(reviews, products)
+    own = read_seed(seed) if isinstance(seed, str) else seed
+    rows = bundled_seed() if own is None else _in_corpus_families(own, reviews, products)
+    labelled = Examples(rows, context=parameters.context and method == "paper")
+
+    with progress.stage("Counting words", spark):
+        classes, words = _word_classes(corpus, settings)
+    with progress.stage("Searching the corpus for the seed's phrases", spark):
+        search = Search(labelled, parameters)
+        acquired = search.acquired(labelled, passes.search_corpus(corpus, search, settings.max_hits))
+    provenance = {
+        "sasi": version("sasi"),
+        "corpus_words": words,
+        "frequencies": "corpus" if words >= MIN_CORPUS_WORDS else "shipped",
+        "seed": "bundled" if own is None else "own",
+        "labels": _yield_per_label(labelled, acquired),
+    }
+    with progress.stage("Selecting patterns", spark):
+        enriched = labelled.plus(acquired)
+        patterns = select(
+            enriched,
+            classes,
+            parameters,
+            lambda some: passes.pattern_families(corpus, some, classes, parameters.min_families),
+            required=method == "paper",
+        )
+        provenance["patterns"] = len(patterns)
+    with progress.stage("Fitting", spark):
+        if method == "paper":
+            return fit_paper(enriched, classes, parameters, patterns, provenance=provenance)
+        from sasi_core.models.adaptation import Lessons, adapt
+
+        sample = passes.sample_reviews(corpus, _ANCHOR_REVIEWS)
+        taught = (None, None) if own is None else (labelled, Examples(acquired))
+        lessons = Lessons(classes, patterns, sample, *taught)
+        return adapt(loading.load_model(method, base_model=settings.base_model), lessons, provenance)
+
+
+def _word_classes(corpus: DataFrame, settings: Settings) -> tuple[WordClasses, int]:
+    thresholds = settings.hfw_per_million, settings.cw_per_million
+    per_million, words = passes.word_frequencies(corpus, min(thresholds))
+    if words < MIN_CORPUS_WORDS:
+        progress.note(
+            f"The corpus has {words:,} words, too few to tell frequent words from rare ones:"
+            " using the shipped frequencies."
+        )
+        per_million = loading.load_model("paper").classes.per_million
+    return WordClasses(per_million, *thresholds), words
+
+
+def _in_corpus_families(seed: pa.Table, reviews: DataFrame, products: DataFrame) -> pa.Table:
+    """A seed sentence about a product of the corpus counts for that product's family there."""
+    named = sorted(set(filter(None, seed["product_id"].to_pylist())))
+    if not named:
+        return seed
+    known = passes.families(reviews, products)
+    rows = known.where(known.product_id.isin(named)).select("product_id", "family_id").collect()
+    family_of = {product: family for product, family in rows}
+    pairs = zip(seed["product_id"].to_pylist(), seed["family_id"].to_pylist(), strict=True)
+    merged = pa.array([family_of.get(product, own) for product, own in pairs], pa.string())
+    return seed.drop_columns("family_id").append_column("family_id", merged)
+
+
+def _yield_per_label(seed: Examples, acquired: pa.Table) -> list[dict[str, Any]]:
+    given, found = Counter(seed.labels.tolist()), Counter(acquired["label"].to_pylist())
+    return [{"label": n, "seed": given[n], "acquired": found[n]} for n in sorted(given)]

@@ -1,0 +1,1 @@
+"""The `deep` model: a RoBERTa encoder with our own low-rank adapter."""

@@ -1,0 +1,93 @@
+"""The pretrained network that `deep` adapts: where it comes from, and its shape."""
+
+import hashlib
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sasi_core.errors import InputError
+
+NAME = "FacebookAI/roberta-base"
+WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
+
+# RoBERTa's top two layers serve its fill-in-the-blank task, so they are left off.
+LAYERS = 10
+WIDTH, HEADS = 768, 12
+FIRST_POSITION = 2
+NORM_EPSILON = 1e-5
+MAX_TOKENS = 80
+MAX_CHARACTERS = 1000
+PROJECTIONS = (
+    "attention.self.query",
+    "attention.self.key",
+    "attention.self.value",
+    "attention.output.dense",
+    "intermediate.dense",
+    "output.dense",
+)
+
+
+def require_extra() -> None:
+    needed = ("onnxruntime", "onnx", "tokenizers", "safetensors", "huggingface_hub")
+    if missing := [name for name in needed if find_spec(name) is None]:
+        raise InputError(
+            f"the deep model needs {', '.join(missing)}: run `scripts/setup --all`, or"
+            ' `pip install ".[deep]"` in the checkout'
+        )
+
+
+def locate(name: str, folder: str | None) -> Path:
+    """One of the base network's files, from `folder`, Hugging Face's cache, or a download."""
+    if folder is not None:
+        path = Path(folder) / name
+        if not path.is_file():
+            raise InputError(f"{path}: not found; base_model must be a folder with {NAME}'s {name}")
+        return path
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(NAME, name), str):
+        return Path(cached)
+    try:
+        return Path(hf_hub_download(NAME, name))
+    except Exception as error:
+        raise InputError(
+            f"cannot download {name} of {NAME} from Hugging Face ({type(error).__name__}); put"
+            f" {WEIGHTS} and {TOKENIZER} in a folder and name it in the setting base_model"
+        ) from error
+
+
+def checksum(folder: str | None) -> str:
+    digest = hashlib.sha256()
+    for name in (WEIGHTS, TOKENIZER):
+        with locate(name, folder).open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def load_weights(folder: str | None) -> dict[str, np.ndarray]:
+    """The embeddings and the layers in use, under names such as `3.output.dense.weight`."""
+    from safetensors import safe_open
+
+    wanted = ("roberta.embeddings.", *(f"roberta.encoder.layer.{n}." for n in range(LAYERS)))
+    with safe_open(locate(WEIGHTS, folder), "numpy") as file:
+        return {
+            name.removeprefix("roberta.").removeprefix("encoder.layer."): file.get_tensor(name)
+            for name in file.keys()
+            if name.startswith(wanted)
+        }
+
+
+class Tokenizer:
+    """Texts to the network's token ids."""
+
+    def __init__(self, definition: str) -> None:
+        import tokenizers
+
+        self._tokenizer: Any = tokenizers.Tokenizer.from_str(definition)
+        self._tokenizer.enable_truncation(MAX_TOKENS)
+
+    def __call__(self, texts: list[str]) -> list[list[int]]:
+        # One at a time: the batch call starts a thread pool that would compete with Spark.
+        return [self._tokenizer.encode(" " + text[:MAX_CHARACTERS]).ids for text in texts]

@@ -1,0 +1,1 @@
+"""The `hybrid` model: a small compiled scorer, distilled from `deep`."""
