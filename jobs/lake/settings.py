@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 class LakeSettings(BaseModel):
     max_removed: float = Field(
-        default=0.1,
+        default=0.2,
         ge=0,
         le=1,
         description="Largest share of the lake's reviews that a full snapshot may remove unforced.",
@@ -19,4 +19,9 @@ class LakeSettings(BaseModel):
         default=3600,
         ge=0,
         description="Seconds that a job waits for another writer of the lake before it stops.",
+    )
+    deletion_vectors_mb: float = Field(
+        default=200,
+        ge=0,
+        description="From this size on, a table marks replaced rows and keeps their files.",
     )

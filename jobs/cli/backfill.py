@@ -1,0 +1,50 @@
+"""`sasi backfill`."""
+
+from datetime import date
+from typing import Any
+
+import click
+
+from sasi_jobs.cli import common
+from sasi_jobs.cli.lake_options import check_range, date_options, lake_option, model_option
+
+
+@click.command("backfill")
+@lake_option
+@model_option
+@date_options
+@click.option("--dry-run", is_flag=True, help="Say how much is due and how flags would change.")
+@common.scoring_options
+@common.spark_options
+@common.common_options
+def command(
+    lake: str,
+    model: str | None,
+    start: date | None,
+    end: date | None,
+    dry_run: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Score a lake's stored reviews again.
+
+    With no dates, the model becomes the lake's current one at once. The nightly run may go on
+    meanwhile. If a backfill is killed, the same command does what is left.
+
+    \b
+    sasi backfill --lake lake --model deep --dry-run
+    """
+    from sasi_jobs.lake.backfilling import backfill
+    from sasi_jobs.lake.store import open_manifest
+    from sasi_jobs.lake.summaries import render_preview, render_scored
+    from sasi_jobs.session import spark_session
+
+    settings = common.settings_from(flags)
+    check_range(start, end)
+    open_manifest(lake)
+    with spark_session(settings, delta=True, uris=[lake]) as spark:
+        summary = backfill(
+            spark, lake, model=model, start=start, end=end, dry_run=dry_run, settings=settings
+        )
+    render = render_preview if dry_run else render_scored
+    common.emit(summary, as_json, lambda console: render(console, summary))

@@ -1,0 +1,55 @@
+"""`sasi demo`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sasi_jobs.cli import common
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+@click.command("demo")
+@click.option(
+    "--out",
+    default="sasi-demo",
+    show_default=True,
+    metavar="DIR",
+    help="Where the lake and the report go.",
+)
+@common.common_options
+def command(out: str, as_json: bool, **flags: Any) -> None:
+    """Run the whole pipeline on a bundled sample.
+
+    The sample's products are invented, and its reviews are model-written.
+    """
+    from importlib.resources import files
+
+    from sasi_core.models.loading import DEFAULT_MODEL
+    from sasi_jobs import storage
+    from sasi_jobs.analytics.report import write_report
+    from sasi_jobs.lake.nightly import run
+    from sasi_jobs.lake.reading import read_for_report
+    from sasi_jobs.lake.store import open_manifest
+    from sasi_jobs.lake.summaries import render_run
+    from sasi_jobs.session import spark_session
+
+    settings = common.settings_from(flags)
+    sample = files("sasi_core") / "data" / "sample"
+    reviews, products = str(sample / "reviews.jsonl"), str(sample / "products.csv")
+    lake, page = storage.join(out, "lake"), storage.join(out, "report.html")
+    open_manifest(out, create=True)
+    with spark_session(settings, delta=True, uris=[out]) as spark:
+        summary = run(
+            spark, reviews, lake, products=products, model=DEFAULT_MODEL, settings=settings
+        )
+        write_report(*read_for_report(spark, lake), page)
+
+    def render(console: Console) -> None:
+        render_run(console, summary)
+        console.print(f"Lake:      {lake}\nReport:    {page}", soft_wrap=True)
+
+    common.emit(summary | {"report": page}, as_json, render)

@@ -1,0 +1,48 @@
+"""`sasi run`."""
+
+from typing import Any
+
+import click
+
+from sasi_jobs.cli import common
+from sasi_jobs.cli.lake_options import lake_option, model_option
+
+
+@click.command("run")
+@click.argument("reviews", nargs=-1)
+@lake_option
+@model_option
+@click.option("--products", metavar="FILE", help="Products' names and prices. May come alone.")
+@click.option("--out", metavar="DIR", help="Also write the sentences scored, as plain Parquet.")
+@click.option("--delete", metavar="KEYS", help="Erase for good the reviews listed in this file.")
+@click.option("--full-snapshot", is_flag=True, help="Remove stored reviews that REVIEWS lack.")
+@click.option("--force", is_flag=True, help="Let a full snapshot remove any share of the lake.")
+@click.option("--train", is_flag=True, help="First fit a model like M on the lake's reviews.")
+@click.option("--seed", metavar="FILE", help="Labelled sentences for --train.")
+@common.input_options
+@common.scoring_options
+@common.spark_options
+@common.common_options
+def command(reviews: tuple[str, ...], lake: str, as_json: bool, **flags: Any) -> None:
+    """Add reviews to a lake, and score what is new or changed.
+
+    REVIEWS may be one day's files or the whole corpus again. Safe to kill and safe to repeat.
+
+    \b
+    sasi run reviews/today.jsonl --products products.csv --lake lake
+    """
+    from sasi_jobs.ingest.listing import require_local_paths
+    from sasi_jobs.lake.nightly import check_options, run
+    from sasi_jobs.lake.store import open_manifest
+    from sasi_jobs.lake.summaries import render_run
+    from sasi_jobs.session import spark_session
+
+    settings = common.settings_from(flags)
+    places = {name: flags[name] for name in ("products", "model", "out", "delete")}
+    options = {name: flags[name] for name in ("full_snapshot", "force", "train", "seed")}
+    check_options(bool(reviews), **options)
+    require_local_paths([*reviews, places["products"]])
+    open_manifest(lake, create=bool(reviews or places["products"]))
+    with spark_session(settings, delta=True, uris=[*reviews, lake, *places.values()]) as spark:
+        summary = run(spark, reviews, lake, settings=settings, **places, **options)
+    common.emit(summary, as_json, lambda console: render_run(console, summary))

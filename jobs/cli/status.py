@@ -1,0 +1,32 @@
+"""`sasi status`."""
+
+from typing import Any
+
+import click
+
+from sasi_jobs.cli import common
+from sasi_jobs.cli.lake_options import lake_option
+
+
+@click.command("status")
+@lake_option
+@click.option("--check", is_flag=True, help="Exit with 1 if there is a warning.")
+@common.spark_options
+@common.common_options
+def command(lake: str, check: bool, as_json: bool, **flags: Any) -> None:
+    """Show a lake's last runs, its models and any backfill.
+
+    Warns when the last run failed, or when its flag rate or its rejects jumped.
+    """
+    from sasi_jobs.lake.status import status
+    from sasi_jobs.lake.store import Lake, open_manifest
+    from sasi_jobs.lake.summaries import render_status
+    from sasi_jobs.session import spark_session
+
+    settings = common.settings_from(flags)
+    open_manifest(lake)
+    with spark_session(settings, delta=True, uris=[lake]) as spark:
+        document = status(Lake(spark, lake, settings))
+    common.emit(document, as_json, lambda console: render_status(console, document))
+    if check and document["warnings"]:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,115 @@
+"""The lake's content as plain Parquet or as one CSV file."""
+
+import json
+import shutil
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import date
+
+from pyspark.sql import Column, DataFrame, Observation
+from pyspark.sql import functions as F
+from pyspark.sql.types import ArrayType, MapType, StringType, StructField
+
+from sasi_core.errors import InputError
+from sasi_core.schema import REVIEW, SCORED_REVIEW
+from sasi_jobs import storage
+from sasi_jobs.lake.counts import count_products
+from sasi_jobs.lake.frames import between, join_on_key
+from sasi_jobs.lake.schema import KEY
+from sasi_jobs.lake.store import Lake
+from sasi_jobs.scoring import flatten
+
+_MARKER = "_sasi-export.json"
+# `spreadsheet.guard` in Java's syntax, so that a large export need not pass through Python.
+_FORMULA = r"(?U)^'*(?:[\t\r]|\s*[=+\-@])"
+_CSV_OPTIONS = {
+    "escape": '"',
+    "ignoreLeadingWhiteSpace": "false",
+    "ignoreTrailingWhiteSpace": "false",
+    "lineSep": "\n",
+    "emptyValue": "",
+    "compression": "none",
+    "timeZone": "UTC",
+}
+
+
+def export(lake: Lake, table: str, out: str, start: date | None, end: date | None) -> int:
+    """Write the table and count its rows. Earlier output stays until the new is whole."""
+    rows, seen = select(lake, table, start, end), Observation()
+    observed = rows.observe(seen, F.count("*").alias("rows"))
+    if out.lower().endswith(".csv"):
+        # A review's sentences have no place in a cell; they are a table of their own.
+        _write_csv(observed.drop("sentences") if table == "reviews" else observed, out)
+    else:
+        with new_folder(out) as staging:
+            _write_parquet(observed, staging)
+    return seen.get.get("rows") or 0
+
+
+def select(lake: Lake, table: str, start: date | None, end: date | None) -> DataFrame:
+    in_range = between(start, end)
+    if table == "sentences":
+        return flatten(lake.scores.read().where(in_range))
+    if table == "reviews":
+        own = [name for name in SCORED_REVIEW.names if name not in REVIEW.names]
+        scores = lake.scores.read().where(in_range).select(*KEY, *own)
+        return join_on_key(
+            lake.reviews.read().where(in_range).select(*REVIEW.names), scores, "left"
+        )
+    if table == "products" and (start or end):
+        version = lake.scores.version()
+        return count_products(lake, lake.scores.read(pinned=True).where(in_range), version)
+    if start or end:
+        raise InputError("Rejected rows have no date, so --from and --to do not apply to them.")
+    return (lake.product_counts if table == "products" else lake.rejected).read()
+
+
+def write_scored_by(lake: Lake, run_ids: Sequence[str], staging: str) -> None:
+    _write_parquet(flatten(lake.scores.read().where(F.col("run_id").isin(*run_ids))), staging)
+
+
+@contextmanager
+def new_folder(out: str) -> Iterator[str]:
+    with storage.replacing_folder(out, _MARKER) as staging:
+        yield staging
+        marker = json.dumps({"format_version": 1}).encode()
+        storage.write_bytes(storage.join(staging, _MARKER), marker)
+
+
+def _write_parquet(rows: DataFrame, staging: str) -> None:
+    rows.write.mode("overwrite").parquet(storage.spark_uri(staging))
+
+
+def _write_csv(rows: DataFrame, out: str) -> None:
+    """Executors write the parts, and the driver strings them together."""
+    if storage.list_names(out):
+        raise InputError(f"{out}: this is a folder, and the output is a file. Choose another path.")
+    staging = f"{out}.partial-{uuid.uuid4().hex[:8]}"
+    system, path = storage.locate(staging)
+    try:
+        system.create_dir(path)
+    except OSError as error:
+        raise InputError(f"{out}: cannot write there: {error}") from error
+    try:
+        cells = rows.select(*(_cell(field).alias(field.name) for field in rows.schema))
+        cells.write.mode("overwrite").options(**_CSV_OPTIONS).csv(storage.spark_uri(staging))
+        parts = [name for name in storage.list_names(staging) if name.startswith("part-")]
+        with system.open_output_stream(f"{path}/whole") as whole:
+            whole.write(f"{','.join(rows.columns)}\n".encode())
+            for name in parts:
+                with system.open_input_stream(f"{path}/{name}") as part:
+                    shutil.copyfileobj(part, whole)
+        system.move(f"{path}/whole", storage.locate(out)[1])
+    finally:
+        with suppress(OSError):
+            storage.remove(staging)
+
+
+def _cell(field: StructField) -> Column:
+    value = F.col(field.name)
+    if isinstance(field.dataType, ArrayType | MapType):
+        return F.to_json(value)
+    if isinstance(field.dataType, StringType):
+        return F.when(value.rlike(_FORMULA), F.concat(F.lit("'"), value)).otherwise(value)
+    return value

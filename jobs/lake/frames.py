@@ -1,0 +1,55 @@
+"""Joins and filters that the lake's transforms share."""
+
+import operator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from functools import reduce
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from sasi_core.errors import InputError
+from sasi_jobs.lake.schema import KEY
+
+# So many keys are some ten megabytes: cheaper to send everywhere than to shuffle a table.
+FEW_KEYS = 200_000
+
+
+def same(left: str, right: str, key: Sequence[str] = KEY) -> Column:
+    """Whether the rows of two aliases have one key. Null equals null."""
+    parts = (F.col(f"{left}.{name}").eqNullSafe(F.col(f"{right}.{name}")) for name in key)
+    return reduce(operator.and_, parts)
+
+
+def join_on_key(left: DataFrame, right: DataFrame, how: str) -> DataFrame:
+    """Keeps the left side's key. The sides must share no other name."""
+    joined = left.alias("l").join(right.alias("r"), same("l", "r"), how)
+    further = [] if how in ("semi", "anti") else [n for n in right.columns if n not in KEY]
+    return joined.select("l.*", *(f"r.{name}" for name in further))
+
+
+def broadcast_if_few(keys: DataFrame, count: int) -> DataFrame:
+    return F.broadcast(keys) if count <= FEW_KEYS else keys
+
+
+@contextmanager
+def cached(frame: DataFrame) -> Iterator[DataFrame]:
+    """Not a checkpoint: what a lost executor held must be computable again."""
+    try:
+        yield frame.persist()
+    finally:
+        frame.unpersist()
+
+
+def day(value: date) -> Column:
+    # As text, since a Python date reaches Spark through the JVM's own time zone.
+    return F.lit(value.isoformat()).cast("date")
+
+
+def between(start: date | None, end: date | None, column: str = "date") -> Column:
+    """Both ends count. Undated rows belong only to the range that has no ends."""
+    if start and end and start > end:
+        raise InputError(f"The range ends ({end}) before it starts ({start}).")
+    from_start = F.col(column) >= day(start) if start else F.lit(True)
+    return from_start & (F.col(column) <= day(end)) if end else from_start

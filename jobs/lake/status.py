@@ -1,0 +1,67 @@
+"""Where a lake stands. Takes no lock and writes nothing."""
+
+import json
+from typing import Any
+
+from pyspark.sql import functions as F
+
+from sasi_jobs.lake.alerts import find_warnings
+from sasi_jobs.lake.frames import between
+from sasi_jobs.lake.journal import as_row
+from sasi_jobs.lake.manifest import Backfill
+from sasi_jobs.lake.scores import due_for
+from sasi_jobs.lake.store import Lake, open_manifest
+
+RUNS_SHOWN = 10
+_RUNS_READ = 200
+
+
+def status(lake: Lake) -> dict[str, Any]:
+    runs, models = _runs(lake), _models(lake)
+    return {
+        "lake": lake.uri,
+        "format_version": lake.manifest.format_version,
+        "reviews": lake.reviews.read().count(),
+        "models": models,
+        "backfills": [_progress(lake, task) for task in lake.manifest.backfills],
+        "runs": [run | {"settings": json.loads(run["settings"])} for run in runs[:RUNS_SHOWN]],
+        "warnings": find_warnings(runs),
+    }
+
+
+def _runs(lake: Lake) -> list[dict[str, Any]]:
+    """The latest first, with those that have not reached the table."""
+    lake.manifest = open_manifest(lake.uri)
+    waiting = [as_row(run) for run in lake.manifest.unrecorded.values()]
+    # The job that has the lock was the last to enter its name.
+    if waiting and not waiting[-1]["finished_at"] and lake.is_being_written():
+        waiting[-1]["outcome"] = "running"
+    recorded = lake.runs.read().orderBy(F.desc("started_at")).limit(_RUNS_READ).toArrow()
+    by_id = {run["run_id"]: run for run in [*waiting, *recorded.to_pylist()]}
+    return sorted(by_id.values(), key=lambda run: run["started_at"], reverse=True)
+
+
+def _models(lake: Lake) -> list[dict[str, Any]]:
+    """Every scoring that the lake has used, and so every model that it can go back to."""
+    names = ("reviews", "sentences", "sarcastic_sentences")
+    totals = (F.count("*"), F.sum("summary.sentences"), F.sum("summary.sarcastic_sentences"))
+    rows = lake.scores.read().groupBy("scoring_id").agg(*totals).collect()
+    held = {scoring_id: values for scoring_id, *values in rows}
+    return [
+        {
+            **lake.manifest.describe(scoring_id),
+            "is_current": scoring_id == lake.manifest.current,
+            **dict(zip(names, held.get(scoring_id, (0, 0, 0)), strict=True)),
+        }
+        for scoring_id in reversed(lake.manifest.scorings)
+    ]
+
+
+def _progress(lake: Lake, task: Backfill) -> dict[str, Any]:
+    return {
+        "model_id": lake.manifest.scorings[task.scoring_id].model_id,
+        "scoring_id": task.scoring_id,
+        "from": task.start,
+        "to": task.end,
+        "left": due_for(lake, task.scoring_id, between(task.start, task.end)).count(),
+    }

@@ -1,0 +1,114 @@
+"""The results of the lake's jobs, for the terminal."""
+
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from sasi_jobs.analytics.summary import render_top_products
+from sasi_jobs.analytics.wording import one_line
+from sasi_jobs.lake.schema import ROW_COUNTS
+
+Document = dict[str, Any]
+
+
+def render_run(console: Console, run: Document) -> None:
+    for layout in run["layouts"]:
+        console.print(one_line(layout, 1000), soft_wrap=True)
+    counts = run["counts"]
+    if counts["read"]:
+        fates = " + ".join(f"{counts[fate]:,} {fate}" for fate in ROW_COUNTS[1:])
+        console.print(f"Rows:      {counts['read']:,} read = {fates}", soft_wrap=True)
+    if counts["rejected"]:
+        console.print("Rejected:  see `sasi export --table rejected`")
+    if counts["products_changed"]:
+        console.print(f"Products:  {counts['products_changed']:,} new or changed")
+    if counts["removed"]:
+        console.print(f"Removed:   {_count(counts['removed'], 'review')}")
+    render_scored(console, run)
+    if run["left_due"]:
+        console.print(
+            f"Product names changed for {_count(run['left_due'], 'review')}: "
+            "the next run or backfill scores them again."
+        )
+    if run["top_products"]:
+        console.print()
+        render_top_products(console, run["top_products"])
+
+
+def render_scored(console: Console, job: Document) -> None:
+    scored = job["scored"]
+    if not scored["reviews"]:
+        console.print("Scored:    0 reviews")
+        return
+    sentences, reviews = (
+        _count(scored["sentences"], "sentence"),
+        _count(scored["reviews"], "review"),
+    )
+    console.print(f"Scored:    {sentences} in {reviews}, with {_model(job)}", soft_wrap=True)
+    flagged = _count(scored["sarcastic_sentences"], "sentence")
+    console.print(f"Sarcastic: {flagged} ({_flag_rate(scored)})")
+
+
+def render_preview(console: Console, preview: Document) -> None:
+    due = _count(preview["due"], "review")
+    console.print(f"Due for {_model(preview)}: {due}. Nothing was changed.")
+    if (sample := preview["sample"])["reviews"]:
+        console.print(
+            f"In a sample of {sample['reviews']:,}, flagged reviews go from "
+            f"{sample['flagged_before']:,} to {sample['flagged_after']:,}: "
+            f"{sample['newly_flagged']:,} newly flagged, {sample['no_longer_flagged']:,} no longer."
+        )
+
+
+def render_status(console: Console, status: Document) -> None:
+    console.print(f"{status['lake']}: {_count(status['reviews'], 'review')}\n", soft_wrap=True)
+    models = _table(
+        "Models (* is current)", ["Model", "Method"], ["Threshold", "Reviews", "Flagged"]
+    )
+    for model in status["models"]:
+        models.add_row(
+            model["model_id"] + (" *" if model["is_current"] else ""),
+            model["method"] + (", interpreted" if model["interpret"] else ""),
+            f"{model['threshold']:.3g}",
+            f"{model['reviews']:,}",
+            _flag_rate(model),
+        )
+    console.print(models)
+    counts = ("read", "rejected", "scored")
+    runs = _table(
+        "Last runs", ["Started (UTC)", "Job", "Outcome"], [*map(str.capitalize, counts), "Flagged"]
+    )
+    for run in status["runs"]:
+        figures = ("-" if run[name] is None else f"{run[name]:,}" for name in counts)
+        started = f"{run['started_at']:%Y-%m-%d %H:%M}"
+        runs.add_row(started, run["command"], run["outcome"], *figures, _flag_rate(run))
+    console.print(runs)
+    for task in status["backfills"]:
+        days = "".join(f" {end} {task[end]}" for end in ("from", "to") if task[end])
+        console.print(
+            f"The backfill with model {task['model_id']}{days} has "
+            f"{_count(task['left'], 'review')} left. If it has stopped, run it again."
+        )
+    for warning in status["warnings"]:
+        console.print(f"Warning: {warning}", style="yellow", soft_wrap=True)
+
+
+def _model(job: Document) -> str:
+    return f"{job['model']['method']} ({job['model']['model_id']})"
+
+
+def _table(title: str, words: list[str], figures: list[str]) -> Table:
+    table = Table(*words, title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in figures:
+        table.add_column(heading, justify="right")
+    return table
+
+
+def _flag_rate(row: Document) -> str:
+    return f"{row['sarcastic_sentences'] / row['sentences']:.1%}" if row["sentences"] else "-"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
