@@ -109,7 +109,7 @@ def _write_products(
 def _write_rejected(inputs: Inputs, folder: str) -> None:
     uri = storage.join(folder, REJECTED)
     if inputs.counts.rejected or inputs.product_totals.rejected:
-        inputs.rejected.repartition(1).sortWithinPartitions("source", "line").write.parquet(
+        inputs.rejected.hint("rebalance").sortWithinPartitions("source", "line").write.parquet(
             storage.spark_uri(uri)
         )
         return

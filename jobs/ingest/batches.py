@@ -9,15 +9,24 @@ import pyarrow.compute as pc
 from sasi_jobs.ingest import limits
 from sasi_jobs.ingest.containers import Contents
 from sasi_jobs.ingest.dates import parse_time
-from sasi_jobs.ingest.layouts import Kind, Layout
+from sasi_jobs.ingest.layouts import TABLE, Kind, Layout
 from sasi_jobs.ingest.prices import parse_currency, parse_price
 from sasi_jobs.ingest.rows import Row, cell_text
-from sasi_jobs.ingest.values import first_name, parse_distinct, parse_rating, string_array
+from sasi_jobs.ingest.values import (
+    first_listed,
+    first_name,
+    parse_distinct,
+    parse_rating,
+    string_array,
+    with_decimal_point,
+)
 
 IDS = ("review_id", "product_id", "reviewer_id", "parent_id")
 NAMES = ("brand", "author", "category")
 TIMES = ("date", "updated_at", "price_date")
 NUMBERS = ("rating", "price")
+WORDS_FOR_NOTHING = ("", "-", "n/a", "#n/a", "nan", "null", "none", "unknown")
+LONGEST_NOTHING = max(map(len, WORDS_FOR_NOTHING))
 
 PARSED = pa.schema(
     [
@@ -28,6 +37,7 @@ PARSED = pa.schema(
         ("raw", pa.string()),
         *((name, pa.string()) for name in (*IDS, "title", "text", "product_title", *NAMES)),
         ("currency", pa.string()),
+        ("reviewer_name", pa.string()),
         *((name, pa.float64()) for name in NUMBERS),
         # Microseconds since 1970, which no time zone can shift.
         *((name, pa.int64()) for name in TIMES),
@@ -57,7 +67,7 @@ def parse_columns(
     given: Mapping[str, pa.Array],
     *,
     order: str | None = None,
-    currency: str | None = None,
+    layout: Layout = TABLE,
     decimal_comma: bool = False,
 ) -> pa.RecordBatch:
     """Parses the columns that are text and should not be, and fills in those that are missing."""
@@ -69,6 +79,8 @@ def parse_columns(
         columns[name] = pc.replace_substring_regex(texts[name], r'^="(.*)"$|^\'(\d+)$', r"\1\2")
     for name in texts.keys() & NAMES:
         columns[name] = parse_distinct(texts[name], first_name, pa.string())
+    if "category" in texts and layout.lists_categories:
+        columns["category"] = parse_distinct(columns["category"], first_listed, pa.string())
     if "currency" in texts:
         columns["currency"] = parse_distinct(texts["currency"], parse_currency, pa.string())
     if "rating" in texts:
@@ -81,10 +93,11 @@ def parse_columns(
         parse = partial(parse_price, decimal_comma=decimal_comma)
         columns["price"], shown, seen = parse_distinct(texts["price"], parse, _PRICE).flatten()
         _fill(columns, currency=shown, price_date=seen)
-    _fill(columns, currency=pa.repeat(pa.scalar(currency, pa.string()), size))
+    _fill(columns, currency=pa.repeat(pa.scalar(layout.currency, pa.string()), size))
     for name in texts.keys() & {"rating", "date"}:
-        has_digit = pc.match_substring_regex(texts[name], "[1-9]")
-        columns[f"unread_{name}"] = pc.and_(has_digit, pc.is_null(columns[name]))
+        spelled = pc.utf8_lower(pc.utf8_trim_whitespace(texts[name]))
+        is_blank = pc.is_in(spelled, pa.array([*WORDS_FOR_NOTHING, "0", None]))
+        columns[f"unread_{name}"] = pc.and_not(pc.is_null(columns[name]), is_blank)
     arrays = [columns.get(field.name, pa.nulls(size, field.type)) for field in PARSED]
     return pa.record_batch(arrays, schema=PARSED)
 
@@ -118,9 +131,9 @@ def parse_rows(
         columns["reason"] = pa.array([_problem(*pair) for pair in pairs], pa.string())
         columns["raw"] = string_array([_raw_if_in_doubt(*pair, needed) for pair in pairs])
         if kind.keeps_attributes:
-            columns["attributes"] = _attributes(pairs)
+            columns["attributes"] = _attributes(pairs, contents.decimal_comma)
         yield parse_columns(
-            columns, order=order, currency=layout.currency, decimal_comma=contents.decimal_comma
+            columns, order=order, layout=layout, decimal_comma=contents.decimal_comma
         )
 
 
@@ -148,13 +161,13 @@ def _raw_if_in_doubt(row: Row, found: Mapping[str, int], needed: str) -> str | N
     value = row.cells[found[needed]] if needed in found else None
     is_sound = (
         isinstance(value, str)
-        and len(value.strip()) > len("unknown")
+        and len(value.strip()) > LONGEST_NOTHING
         and len(row.raw or value) < limits.MAX_REVIEW_BYTES // 4
     )
     return None if is_sound else row.as_written()[: limits.MAX_RAW_CHARACTERS]
 
 
-def _attributes(pairs: list[tuple[Row, dict[str, int]]]) -> pa.Array:
+def _attributes(pairs: list[tuple[Row, dict[str, int]]], decimal_comma: bool) -> pa.Array:
     names: list[str] = []
     values: list[str] = []
     offsets = [0]
@@ -167,6 +180,8 @@ def _attributes(pairs: list[tuple[Row, dict[str, int]]]) -> pa.Array:
             if 0 < len(text := (cell_text(cell) or "").strip()) <= limits.MAX_ATTRIBUTE_CHARACTERS
         }
         names.extend(others)
-        values.extend(others.values())
+        values.extend(
+            map(with_decimal_point, others.values()) if decimal_comma else others.values()
+        )
         offsets.append(len(names))
     return pa.MapArray.from_arrays(offsets, string_array(names), string_array(values))

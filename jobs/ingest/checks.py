@@ -17,7 +17,7 @@ from sasi_jobs.ingest.headers import Matcher, no_such_column
 from sasi_jobs.ingest.layouts import PRODUCT_ROLES, REVIEW_ROLES
 from sasi_jobs.ingest.sources import Source
 
-_ROLES = REVIEW_ROLES | PRODUCT_ROLES
+_ROLES = {role: () for role in REVIEW_ROLES | PRODUCT_ROLES if role != "product_author"}
 _FAILED_READ = re.compile(r"\[FAILED_READ_FILE[.\w]*\] [^\n]*? file (\S+?)\.?\s")
 
 _WARNINGS = {

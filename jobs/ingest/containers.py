@@ -1,7 +1,8 @@
 """Tells a file's container from its content, and reads it into rows."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -22,6 +23,7 @@ _FOREIGN = {
     b"\xfd7zXZ": "compressed with xz; unpack it, or use gzip or bzip2",
     b"%PDF": "a PDF document, not a table",
 }
+_TITLE_LINES = 5
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _JSON_START = re.compile(r"""\s*(\{\s*(["'}]|u')|\[\s*([{\["\]]|$))""")
 
@@ -64,24 +66,46 @@ def _open_text(text: Iterator[str], score: HeaderScore) -> Contents:
     has_record_lines = any(
         line.startswith("{") and json_rows.is_record(line) for line in first_lines[:HEADER_ROWS]
     )
-    if _JSON_START.match(head):
-        is_array = head.lstrip().startswith("[")
-        spans_lines = "\n" in head.strip() and not has_record_lines
-        if is_array or (spans_lines and not first_lines[0].rstrip().endswith("}")):
-            return Contents("JSON", json_rows.document_rows(text, score))
-        return Contents(JSON_LINES, json_rows.line_rows(streams.lines(text), score))
-    dialect = delimited.find_dialect(first_lines, score)
-    if not score(dialect.header):
-        if has_record_lines:
+    remarks = json_rows.REMARKS.match(head)
+    skipped = remarks.end() if remarks else 0
+    if _JSON_START.match(head, skipped):
+        if not _is_one_document(head[skipped:].strip(), has_record_lines):
             return Contents(JSON_LINES, json_rows.line_rows(streams.lines(text), score))
-        if any(map(blocks.FIELD.match, first_lines)):
-            return Contents("text blocks", blocks.block_rows(streams.lines(text)))
+        first = next(text)
+        body = chain(["\n" * first.count("\n", 0, skipped), first[skipped:]], text)
+        return Contents("JSON", json_rows.document_rows(body, score))
+    if any(map(blocks.FIELD.match, first_lines[:_TITLE_LINES])):
+        return Contents("text blocks", blocks.block_rows(streams.lines(text)))
+    dialect = delimited.find_dialect(first_lines, score)
+    if has_record_lines and (not score(dialect.header) or dialect.header[0].startswith("{")):
+        return Contents(JSON_LINES, json_rows.line_rows(streams.lines(text), score))
     return Contents(
         "TSV" if dialect.delimiter == "\t" else "CSV",
         delimited.delimited_rows(streams.lines(text), dialect),
         header=tuple(name.strip() for name in dialect.header),
         decimal_comma=dialect.delimiter == ";",
     )
+
+
+def _is_one_document(head: str, has_record_lines: bool) -> bool:
+    """An array, or objects spread over lines, rather than a record on each line."""
+    first_line, _, rest = head.partition("\n")
+    is_complete = first_line.rstrip().endswith(("}", "]"))
+    if head.startswith("["):
+        return not (first_line.rstrip().endswith("]") and has_record_lines)
+    return bool(rest) and not is_complete and not has_record_lines
+
+
+def with_constants(contents: Contents, constants: Mapping[str, str | None]) -> Contents:
+    """Adds the columns that a file's folders name, as in `product_id=007/part-0.csv`."""
+    if not constants:
+        return contents
+    names, cells = tuple(constants), list(constants.values())
+    rows = (
+        row if row.problem else row._replace(names=row.names + names, cells=[*row.cells, *cells])
+        for row in contents.rows
+    )
+    return contents._replace(rows=rows, header=contents.header and contents.header + names)
 
 
 def open_parquet(source: Any) -> pq.ParquetFile:

@@ -8,7 +8,14 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from sasi_jobs.ingest.limits import MAX_RECORD_CHARACTERS, RECORD_TOO_LONG
-from sasi_jobs.ingest.rows import HEADER_ROWS, HeaderScore, Row, header_rank, refused, under_header
+from sasi_jobs.ingest.rows import (
+    HEADER_ROWS,
+    HeaderScore,
+    Row,
+    likeliest_header,
+    refused,
+    under_header,
+)
 
 _DELIMITERS = ",\t;|"
 # For a file of one column, whose commas are prose.
@@ -30,12 +37,12 @@ class Dialect(NamedTuple):
 
 def find_dialect(head: list[str], score: HeaderScore) -> Dialect:
     """Tries each delimiter on each of a file's first lines, and takes the likeliest header."""
-    candidates = (
-        (delimiter, record)
+    headers = {
+        delimiter: likeliest_header(islice(_Records(head, delimiter), HEADER_ROWS), score)
         for delimiter in _DELIMITERS
-        for record in islice(_Records(head, delimiter), HEADER_ROWS)
-    )
-    delimiter, best = max(candidates, key=lambda c: header_rank(c[1].cells, c[1].line, score))
+    }
+    delimiter = max(headers, key=lambda delimiter: headers[delimiter][0])
+    _, best = headers[delimiter]
     raw = best.raw or ""
     return Dialect(
         delimiter if len(best.cells) > 1 else _NO_DELIMITER,

@@ -13,23 +13,23 @@ from sasi_jobs.ingest import containers, hadoop, json_rows, streams
 from sasi_jobs.ingest.batches import PARSED, origin, parse_columns, parse_rows
 from sasi_jobs.ingest.containers import Contents
 from sasi_jobs.ingest.layouts import Kind, Layout
+from sasi_jobs.ingest.listing import File
 from sasi_jobs.ingest.streams import UnreadableFile
 
-# Starting a task costs about as much as parsing this many bytes.
-TASK_BYTES = 16_000_000
+# Less than this is not worth a task of its own.
+_TASK_BYTES = 4_000_000
 
 
 @dataclass(frozen=True)
 class FileTask:
     """A file, or the lines that start within a range of its bytes."""
 
-    source: str
+    file: File
     number: int
-    location: str
-    size: int
     container: str
     layout: Layout
     date_order: str | None
+    size: int
     byte_range: tuple[int, int] | None = None
 
 
@@ -37,9 +37,7 @@ def local_files_frame(
     spark: SparkSession, files: Sequence[FileTask], kind: Kind, cores: int
 ) -> DataFrame:
     pieces = sorted((p for file in files for p in _split(file, cores)), key=lambda p: -p.size)
-    tasks = max(
-        1, min(len(pieces), math.ceil(sum(piece.size for piece in pieces) * 4 / TASK_BYTES))
-    )
+    tasks = max(1, min(len(pieces), math.ceil(sum(piece.size for piece in pieces) / _TASK_BYTES)))
 
     def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for task in (task for batch in batches for task in batch["id"].to_pylist()):
@@ -50,7 +48,7 @@ def local_files_frame(
 
 
 def remote_files_frame(spark: SparkSession, files: Sequence[FileTask], kind: Kind) -> DataFrame:
-    by_uri: Mapping[str, FileTask] = {file.location: file for file in files}
+    by_uri: Mapping[str, FileTask] = {task.file.location: task for task in files}
 
     def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for uri, chunks in hadoop.files_in(batches):
@@ -60,41 +58,41 @@ def remote_files_frame(spark: SparkSession, files: Sequence[FileTask], kind: Kin
     return hadoop.in_file_order(spark, list(by_uri)).mapInArrow(read, from_arrow_schema(PARSED))
 
 
-def _split(file: FileTask, cores: int) -> list[FileTask]:
+def _split(task: FileTask, cores: int) -> list[FileTask]:
     """Only in plain UTF-8 JSON Lines is every line break surely the end of a record."""
-    count = min(cores, file.size // TASK_BYTES)
-    if count < 2 or file.container != containers.JSON_LINES:
-        return [file]
-    head = next(streams.file_chunks(file.location))
+    count = min(cores, task.size // _TASK_BYTES)
+    if count < 2 or task.container != containers.JSON_LINES:
+        return [task]
+    head = next(streams.file_chunks(task.file.location))
     if not head.startswith(b'{"') or b"\n" not in head:
-        return [file]
-    edges = [file.size * n // count for n in range(count + 1)]
+        return [task]
+    edges = [task.size * n // count for n in range(count + 1)]
     ranges = zip(edges, edges[1:], strict=False)
-    return [replace(file, size=end - start, byte_range=(start, end)) for start, end in ranges]
+    return [replace(task, size=end - start, byte_range=(start, end)) for start, end in ranges]
 
 
-def _open_local(file: FileTask, kind: Kind) -> Contents:
-    if file.byte_range is None:
-        return containers.open_file(file.location, kind.matcher.score)
-    start, end = (streams.line_start(file.location, edge) for edge in file.byte_range)
+def _open_local(task: FileTask, kind: Kind) -> Contents:
+    if task.byte_range is None:
+        return containers.open_file(task.file.location, kind.matcher.score)
+    start, end = (streams.line_start(task.file.location, edge) for edge in task.byte_range)
     # Counting the lines before is some hundred times faster than parsing them.
-    before = sum(chunk.count(b"\n") for chunk in streams.file_chunks(file.location, 0, start))
-    text = streams.decoded(streams.file_chunks(file.location, start, end), "utf-8-sig")
+    before = sum(chunk.count(b"\n") for chunk in streams.file_chunks(task.file.location, 0, start))
+    text = streams.decoded(streams.file_chunks(task.file.location, start, end), "utf-8-sig")
     rows = json_rows.line_rows(streams.lines(text), kind.matcher.score, before + 1)
-    return Contents(file.container, rows)
+    return Contents(task.container, rows)
 
 
-def _parsed(file: FileTask, kind: Kind, opener: partial[Contents]) -> Iterator[pa.RecordBatch]:
+def _parsed(task: FileTask, kind: Kind, opener: partial[Contents]) -> Iterator[pa.RecordBatch]:
     try:
         yield from parse_rows(
-            opener(),
+            containers.with_constants(opener(), task.file.folder_columns),
             kind,
-            file.layout,
-            source=file.source,
-            number=file.number,
-            order=file.date_order,
+            task.layout,
+            source=task.file.name,
+            number=task.number,
+            order=task.date_order,
         )
     except UnreadableFile as error:
         # Raised here, it would be retried and then buried in a Java stack trace.
-        damage = pa.array([f"{file.source}: {error}."])
-        yield parse_columns(origin(file.source, file.number, 1) | {"damage": damage})
+        damage = pa.array([f"{task.file.name}: {error}."])
+        yield parse_columns(origin(task.file.name, task.number, 1) | {"damage": damage})

@@ -6,13 +6,13 @@ from functools import reduce
 from pyspark.sql import DataFrame, SparkSession
 
 from sasi_jobs.ingest import limits
-from sasi_jobs.ingest.batches import IDS, NAMES, PARSED, TIMES
+from sasi_jobs.ingest.batches import IDS, NAMES, PARSED, TIMES, WORDS_FOR_NOTHING
 from sasi_jobs.ingest.file_frames import FileTask, local_files_frame, remote_files_frame
 from sasi_jobs.ingest.layouts import Kind
 from sasi_jobs.ingest.sources import Source
 from sasi_jobs.ingest.table_frames import table_frame
 
-_WORDS_FOR_NOTHING = "'', '-', 'n/a', '#n/a', 'nan', 'null', 'none', 'unknown'"
+_WORDS_FOR_NOTHING = ", ".join(map(repr, WORDS_FOR_NOTHING))
 # From 1901 to 2299, as for dates that are parsed from text.
 _PLAUSIBLE_MICROS = "-2177452800000000 AND 10413791999999999"
 
@@ -45,15 +45,7 @@ def clean_rows(
         if file is None:
             frames.append(table_frame(source, number, kind, order))
         else:
-            task = FileTask(
-                source.name,
-                number,
-                file.location,
-                file.size,
-                source.container,
-                source.layout,
-                order,
-            )
+            task = FileTask(file, number, source.container, source.layout, order, file.size)
             (local if file.is_local else remote).append(task)
     if local:
         frames.append(local_files_frame(spark, local, kind, cores(spark)))
@@ -66,7 +58,7 @@ def clean_rows(
 
 def _cleaned(name: str) -> str:
     """Unknown is null, whichever way the source spelled it."""
-    if name in (*IDS, *NAMES):
+    if name in (*IDS, *NAMES, "reviewer_name"):
         return f"CASE WHEN lower(trim({name})) NOT IN ({_WORDS_FOR_NOTHING}) THEN trim({name}) END"
     if name in ("title", "text", "product_title"):
         # The comparison spares nearly every row the regular expression.

@@ -1,5 +1,6 @@
 """Files behind a URI, read through Spark's Hadoop file systems and with their credentials."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
@@ -30,11 +31,24 @@ def blamed_on(source: str) -> Iterator[None]:
         raise InputError(f"{source}: {cause}") from error
 
 
+def full_uri(source: str) -> str:
+    """Hadoop writes `dbfs:/a` for `dbfs:///a`, which anything else would take for a local path."""
+    return re.sub(r"^(?!file:)([a-z][a-z0-9]+):/(?!/)", r"\1:///", source)
+
+
+def exists(spark: SparkSession, pattern: str) -> bool:
+    try:
+        return bool(spark.read.format("binaryFile").load(pattern).inputFiles())
+    except (PySparkException, Py4JJavaError):
+        # Whatever else is wrong with the address, listing it will say.
+        return False
+
+
 def list_files(spark: SparkSession, source: str) -> list[tuple[str, int]]:
     with blamed_on(source):
         files = spark.read.format("binaryFile").option("recursiveFileLookup", True).load(source)
-        found = files.select("path", "length").collect()
-    return sorted((unquote(row.path), row.length) for row in found)
+        found = files.select("_metadata.file_path", "length").collect()
+    return sorted((full_uri(unquote(row.file_path)), row.length) for row in found)
 
 
 def head(spark: SparkSession, uri: str) -> Iterator[bytes]:
@@ -60,7 +74,7 @@ def files_in(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[str, Iterator[
         for piece in zip(batch["uri"].to_pylist(), batch["bytes"].to_pylist(), strict=True)
     )
     for uri, group in groupby(pieces, key=lambda piece: piece[0]):
-        yield unquote(uri), _rejoined(content for _, content in group)
+        yield full_uri(unquote(uri)), _rejoined(content for _, content in group)
 
 
 def _is_whole(uri: str) -> bool:

@@ -15,7 +15,9 @@ def plain(name: str) -> str:
     """`Review Text` and `reviewText` are one name, as are `price` and `Price ($)`."""
     if len(name) > 200:
         return ""
-    return re.sub(r"[\W_]", "", re.sub(r"(?<=\S)\s*[(\[].*[)\]]\W*$", "", name)).casefold()
+    without_unit = re.sub(r"(?<=\S)\s*[(\[].*[)\]]\W*$", "", name)
+    # `Review #` numbers the reviews; it is not one.
+    return re.sub(r"[\W_]", "", re.sub(r"#\s*$", "id", without_unit)).casefold()
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,14 @@ def _digest(*columns: str) -> str:
 
 _CONTENT_HASH = _digest("rating", f"floor(date / {MICROS_PER_DAY})", "title", "text")
 _ID_BY_AUTHOR = _digest("reviewer_id", "product_id", "date")
-_ID_BY_CONTENT = _digest("reviewer_id", "product_id", "date", "content_hash")
+_ID_BY_CONTENT = _digest(
+    "coalesce(reviewer_id, reviewer_name)",
+    "coalesce(product_id, product_title)",
+    "date",
+    "content_hash",
+)
+# Two sheets that both number their rows from 1 share ids by chance, as derived ids can.
+_MAY_COLLIDE = r"(review_id IS NULL OR review_id RLIKE r'^\d{1,7}$')"
 
 _KEY = f"""CASE
     WHEN reason IS NOT NULL THEN concat_ws(':', source_number, line, hash(raw))
@@ -38,24 +45,25 @@ _KEY = f"""CASE
 END"""
 
 # The order goes on past the hash so that the winner never depends on the order of the rows.
-_VERSIONS = """PARTITION BY product_id, key, is_rejected ORDER BY
-    version DESC, date DESC, given_in DESC, content_hash, product_title DESC, reviewer_id DESC"""
+_VERSIONS = """PARTITION BY product_id, key, is_rejected
+    ORDER BY version DESC, date DESC, given_in DESC, content_hash,
+        product_title DESC, reviewer_id DESC, reviewer_name DESC"""
 _ALL_VERSIONS = f"{_VERSIONS} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 
 _STATUS = f"""CASE
     WHEN is_rejected THEN '{REJECTED}'
     WHEN previous_hash IS NULL THEN '{KEPT}'
-    WHEN content_hash IN (previous_hash, winning_hash) AND version = highest.version THEN '{REPEAT}'
     WHEN content_hash = winning_hash THEN '{REPEAT}'
     WHEN version < highest.version THEN '{SUPERSEDED}'
-    WHEN review_id IS NULL THEN '{KEPT}'
+    WHEN content_hash = previous_hash THEN '{REPEAT}'
+    WHEN may_collide THEN '{KEPT}'
     ELSE '{CONFLICT}'
 END"""
 
-# Different reviews by one reviewer at one time are told apart by their content.
+# Different reviews that collide are told apart by their content.
 _ID = f"""CASE
-    WHEN review_id IS NULL AND highest.content_hash != winning_hash THEN {_ID_BY_CONTENT}
-    ELSE key
+    WHEN NOT may_collide OR highest.content_hash = lowest.content_hash THEN key
+    ELSE concat_ws('-', review_id, {_ID_BY_CONTENT})
 END"""
 
 
@@ -64,22 +72,30 @@ def identified(rows: DataFrame, partitions: int) -> DataFrame:
 
     The one shuffle is by review, so it also spreads a single file or a huge product evenly.
     """
-    keyed = rows.selectExpr("*", f"{_CONTENT_HASH} AS content_hash").selectExpr(
+    keyed = rows.selectExpr(
+        "*", f"{_CONTENT_HASH} AS content_hash", f"{_MAY_COLLIDE} AS may_collide"
+    ).selectExpr(
         "*",
         f"{_KEY} AS key",
         "reason IS NOT NULL AS is_rejected",
         f"coalesce(updated_at, {-(2**62)}) AS version",
         # Of two rows with one id of their own, the one from the later input is the newer.
-        "CASE WHEN review_id IS NOT NULL THEN source_number END AS given_in",
+        "CASE WHEN NOT may_collide THEN source_number END AS given_in",
     )
     compared = keyed.repartition(partitions, "product_id", "key").selectExpr(
         "*",
         f"lag(content_hash) OVER ({_VERSIONS}) AS previous_hash",
         f"first(content_hash) OVER ({_ALL_VERSIONS}) AS winning_hash",
+        # Among the newest versions, the hashes at either end. They differ if any two do.
+        f"min(struct(-version, content_hash)) OVER ({_ALL_VERSIONS}) AS lowest",
         f"max(struct(version, content_hash)) OVER ({_ALL_VERSIONS}) AS highest",
     )
     return compared.selectExpr(
-        *(name for name in PARSED.names if name != "review_id"),
+        *(
+            name
+            for name in PARSED.names
+            if name not in ("review_id", "reviewer_name", "attributes")
+        ),
         f"{_ID} AS review_id",
         "content_hash",
         f"{_STATUS} AS status",

@@ -14,6 +14,7 @@ from sasi_jobs.ingest.limits import (
     RECORD_TOO_LONG,
 )
 from sasi_jobs.ingest.rows import HeaderScore, Row, refused
+from sasi_jobs.ingest.streams import UnreadableFile
 
 # Not strict: scrapers leave tabs and line breaks inside strings.
 _decode = json.JSONDecoder(strict=False).decode
@@ -21,21 +22,30 @@ _decode = json.JSONDecoder(strict=False).decode
 _MAX_LITERAL_CHARACTERS = 1_000_000
 # The keys under which APIs wrap a list of records.
 _WRAPPERS = ("reviews", "products", "data", "items", "results", "records", "rows")
+# What the records in such a list inherit.
+_PRODUCT_KEYS = ("product_id", "productId", "asin", "sku", "business_id")
+# Comment lines, and the fences around JSON that was pasted from a page.
+REMARKS = re.compile(r"(?:\s*+(?://|#|```).*+)*+")
 _STRUCTURE = re.compile(r'["{}\[\],]')
 _STRING_END = re.compile(r'["\\]')
 
 
 def line_rows(lines: Iterable[str], score: HeaderScore, first_line: int = 1) -> Iterator[Row]:
     for number, line in enumerate(lines, first_line):
-        if text := line.strip("\ufeff \t"):
+        if (text := line.strip("\ufeff \t")) and not REMARKS.fullmatch(text):
             yield from _rows(number, text, score)
 
 
 def document_rows(text: Iterable[str], score: HeaderScore) -> Iterator[Row]:
     """The items of an array, or objects that follow each other over any number of lines."""
     number = 1
-    for piece, lines_spanned in _top_level_pieces(text):
-        if value := piece.strip():
+    for piece, lines_spanned, is_closed in _top_level_pieces(text):
+        if not is_closed:
+            # It may hold any number of records, so it cannot pass for one rejected row.
+            raise UnreadableFile(
+                f"the JSON is cut short, or a quote or bracket after line {number} is never closed"
+            )
+        if (value := piece.strip()) and not REMARKS.fullmatch(value):
             yield from _rows(number + piece.count("\n", 0, piece.index(value[0])), value, score)
         number += lines_spanned
 
@@ -49,12 +59,14 @@ def _rows(number: int, text: str, score: HeaderScore) -> Iterator[Row]:
     if isinstance(value, str):
         yield refused(number, text, value)
         return
-    wrapped = next((value[key] for key in _WRAPPERS if isinstance(value.get(key), list)), None)
-    if wrapped is None or score(tuple(value)):
+    wrapper = next((key for key in _WRAPPERS if isinstance(value.get(key), list)), None)
+    if wrapper is None or score([key for key in value if key != wrapper]):
         yield Row(number, tuple(value), list(value.values()), text)
         return
-    for item in wrapped:
+    product = {key: value[key] for key in _PRODUCT_KEYS if key in value}
+    for item in value[wrapper]:
         if isinstance(item, dict):
+            item = product | item
             yield Row(number, tuple(item), list(item.values()))
         else:
             yield refused(number, repr(item), "not a JSON object")
@@ -68,7 +80,7 @@ def _parse(text: str) -> dict[str, Any] | str:
         try:
             value = _decode(text)
         except ValueError:
-            value = _python_literal(text.removesuffix(","))
+            value = _decode(text[:-1]) if text.endswith("},") else _python_literal(text)
     except RecursionError:
         return NESTED_TOO_DEEP
     except (ValueError, SyntaxError, TypeError, MemoryError, OverflowError):
@@ -81,11 +93,6 @@ def _parse(text: str) -> dict[str, Any] | str:
 
 def _python_literal(text: str) -> Any:
     """Amazon's 2014 metadata is Python's `repr`. `literal_eval` runs none of it."""
-    if text.startswith('{"') and text.endswith("}"):
-        try:
-            return _decode(text)
-        except ValueError:
-            pass
     if not text.startswith("{") or len(text) > _MAX_LITERAL_CHARACTERS:
         raise ValueError
     with warnings.catch_warnings(action="ignore"):
@@ -102,7 +109,7 @@ def _too_deep(value: Any) -> bool:
     return bool(level)
 
 
-def _top_level_pieces(text: Iterable[str]) -> Iterator[tuple[str, int]]:
+def _top_level_pieces(text: Iterable[str]) -> Iterator[tuple[str, int, bool]]:
     """Cuts a document between its records, unparsed, so that a bad one spoils only itself."""
     piece = _Piece()
     depth, in_array, in_string, position = 0, False, False, 0
@@ -116,19 +123,19 @@ def _top_level_pieces(text: Iterable[str]) -> Iterator[tuple[str, int]]:
                 in_string = not in_string
             elif depth == 0 and (mark in ",]" or (mark == "[" and not in_array)):
                 in_array = in_array if mark == "," else mark == "["
-                yield piece.close(chunk[start : match.start()])
+                yield *piece.close(chunk[start : match.start()]), True
                 start = position
             elif mark in "{[":
                 depth += 1
             elif mark != "," and depth > 0:
                 depth -= 1
                 if depth == 0:
-                    yield piece.close(chunk[start:position])
+                    yield *piece.close(chunk[start:position]), True
                     start = position
         piece.add(chunk[start:])
         # Past the end only when an escape straddles two chunks.
         position = max(0, position - len(chunk))
-    yield piece.close("")
+    yield *piece.close(""), depth == 0 and not in_string
 
 
 class _Piece:

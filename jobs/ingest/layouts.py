@@ -36,6 +36,8 @@ REVIEW_ROLES = (
         "created date_created posted_at posted date_posted published_at submitted_at datetime",
         reviewer_id="user_id customer_id review/userId author_id reviews.username reviewer "
         "username user",
+        # Many people share a name, so it tells reviews apart but never makes two the same.
+        reviewer_name="author author_name customer_name customer profileName name",
         updated_at="updated last_updated modified_at last_modified modified edited_at",
         product_title=_PRODUCT_TITLES + " product",
         # In a table of reviews, a bare `author` is whoever wrote the review.
@@ -67,6 +69,8 @@ class Layout:
     prefer: Mapping[str, str] = field(default_factory=dict)
     ignore: Sequence[str] = ()
     currency: str | None = None
+    # Its category cell holds several, with commas between.
+    lists_categories: bool = False
 
 
 TABLE = Layout("table")
@@ -80,7 +84,7 @@ REVIEW_LAYOUTS = (
     Layout("Amazon AWS", "product_parent star_rating review_body"),
     Layout("SNAP", "product/productId review/score review/userId", currency="USD"),
     Layout("Fine Food", "ProductId HelpfulnessNumerator Score"),
-    Layout("Datafiniti", "id reviews.text", _DATAFINITI),
+    Layout("Datafiniti", "id reviews.text", _DATAFINITI, lists_categories=True),
     Layout("Yelp", "business_id stars text"),
 )
 
@@ -89,8 +93,8 @@ PRODUCT_LAYOUTS = (
     # Its `date` is the day that the product was first sold.
     Layout("Amazon 2018 metadata", "asin main_cat", ignore=["price_date"], currency="USD"),
     Layout("Amazon 2014 metadata", "asin imUrl", currency="USD"),
-    Layout("Datafiniti", "id asins name", _DATAFINITI),
-    Layout("Yelp businesses", "business_id name stars"),
+    Layout("Datafiniti", "id asins name", _DATAFINITI, lists_categories=True),
+    Layout("Yelp businesses", "business_id name stars", lists_categories=True),
 )
 
 
@@ -114,7 +118,8 @@ class Kind:
 
 
 def review_kind(columns: Mapping[str, str]) -> Kind:
-    return Kind(Matcher(REVIEW_ROLES, ["text"], columns), REVIEW_LAYOUTS, keeps_attributes=False)
+    chosen = {"product_author" if role == "author" else role: x for role, x in columns.items()}
+    return Kind(Matcher(REVIEW_ROLES, ["text"], chosen), REVIEW_LAYOUTS, keeps_attributes=False)
 
 
 def product_kind(columns: Mapping[str, str]) -> Kind:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
 from pyspark.sql import SparkSession
 
@@ -15,6 +16,7 @@ from sasi_jobs.ingest import hadoop
 TABLE_PREFIX = "table:"
 
 _DELTA_LOG = "_delta_log"
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _NOTES = ("readme", "license", "licence", "changelog")
 _NOT_DATA = (".md", ".pdf", ".html", ".crc", ".md5", ".sha256", ".log", ".ini", ".db", ".tmp")
 
@@ -32,22 +34,34 @@ class File:
     def is_local(self) -> bool:
         return "://" not in self.location
 
+    @property
+    def folder_columns(self) -> dict[str, str | None]:
+        """The values that folders like `product_id=007` hold, below the folder that was given."""
+        if not self.found_in or not self.name.startswith(self.found_in):
+            return {}
+        below = self.name.removeprefix(self.found_in)
+        folders = (name.partition("=") for name in below.split("/")[:-1] if "=" in name)
+        return {key: None if value == _HIVE_NULL else unquote(value) for key, _, value in folders}
 
-def is_delta(source: str) -> bool:
+
+def is_delta(source: str, spark: SparkSession | None = None) -> bool:
+    """Before there is a session, a file system that only Hadoop knows cannot be asked."""
+    log = storage.join(hadoop.full_uri(source), _DELTA_LOG)
     if source.startswith(TABLE_PREFIX):
         return False
+    if spark and storage.scheme(log) != "file":
+        return hadoop.exists(spark, storage.join(log, "*.json"))
     try:
-        return storage.exists(storage.join(source, _DELTA_LOG))
+        return storage.exists(log)
     except (InputError, OSError):
-        # A file system that only Hadoop knows. The listing reports what is really missing.
         return False
 
 
 def require_local_paths(sources: Sequence[str | None]) -> None:
     """Catches a mistyped path before the seconds that Spark takes to start."""
     for source in (source for source in sources if source is not None):
-        is_path = storage.scheme(source) == "file" and not source.startswith(TABLE_PREFIX)
-        if is_path and not is_delta(source):
+        is_path = storage.scheme(hadoop.full_uri(source)) == "file"
+        if is_path and not source.startswith(TABLE_PREFIX) and not is_delta(source):
             next(_local_files(source), None)
 
 

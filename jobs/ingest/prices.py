@@ -3,22 +3,24 @@
 import json
 import math
 import re
+import unicodedata
 from collections import Counter
 from typing import Any, NamedTuple
 
 from sasi_jobs.ingest.dates import parse_time
+from sasi_jobs.ingest.values import EXPONENT
 
 # Longest first, so that "C$" is not read as "$".
 _SYMBOLS = {
     "CDN$": "CAD", "US$": "USD", "CA$": "CAD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD",
     "MX$": "MXN", "C$": "CAD", "A$": "AUD", "R$": "BRL", "S$": "SGD", "RS.": "INR", "ZŁ": "PLN",
-    "$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "￥": "JPY", "₹": "INR", "₩": "KRW",
+    "$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "₩": "KRW",
 }  # fmt: skip
 _CODES = {*_SYMBOLS.values(), "CHF", "CNY", "CZK", "DKK", "NOK", "SEK", "TRY", "ZAR", "AED"}
 _CURRENCY = "|".join([*map(re.escape, _SYMBOLS), *sorted(_CODES)])
 _AMOUNT = r"\d+(?:[ '’,.]\d{2,3}(?=[ '’,.]\d))*(?:[ '’]\d{3})?(?:[.,]\d+)?|[.,]\d+"
 _PRICE = re.compile(
-    rf"(?:FROM |PRICE: ?)?(?P<before>{_CURRENCY})? ?\$?(?P<low>{_AMOUNT})(?:[.,]-)?"
+    rf"(?:FROM |PRICE: ?|['+])?(?P<before>{_CURRENCY})? ?\$?(?P<low>{_AMOUNT})(?:[.,]-)?"
     rf" ?(?P<after>{_CURRENCY})?"
     rf"(?: ?(?:[-–—]|TO) ?(?:{_CURRENCY})? ?(?P<high>{_AMOUNT}) ?(?P<last>{_CURRENCY})?)?"
 )
@@ -34,7 +36,10 @@ def parse_price(text: str, decimal_comma: bool = False) -> Price:
     """A range gives its low end. Anything that is more than a price is page junk, and unknown."""
     if text.lstrip().startswith(("[", "{")):
         return _from_offers(text)
-    match = _PRICE.fullmatch(" ".join(text.upper().split())) if len(text) < 100 else None
+    text = " ".join(unicodedata.normalize("NFKC", text[:1000]).upper().split())
+    if EXPONENT.fullmatch(text):
+        return Price(float(text) or None)
+    match = _PRICE.fullmatch(text) if len(text) < 100 else None
     if not match:
         return Price()
     currency = parse_currency(match["after"] or match["before"] or match["last"] or "")

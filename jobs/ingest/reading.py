@@ -24,7 +24,7 @@ from sasi_jobs.ingest.sources import Source, describe, find_sources
 from sasi_jobs.session import spark_schema
 
 # Stored bytes per partition of reviews; they may unpack to five times that.
-_PARTITION_BYTES = 32_000_000
+_PARTITION_BYTES = 16_000_000
 _SMALL_BYTES = 100_000
 
 _CONFLICT_REASON = "another review with the same id was kept"
@@ -91,7 +91,7 @@ def read_inputs(
             if totals["open_date"]:
                 # Ids are made from dates, so this rare case costs a second reading.
                 orders = [
-                    date_orders(frame, settings.date_order) if frame else {}
+                    date_orders(frame, settings.date_order) if frame is not None else {}
                     for frame in (rows, listed)
                 ]
                 cached.close()

@@ -51,10 +51,19 @@ def cell_text(value: Any) -> str | None:
     return str(value)
 
 
-def header_rank(cells: Sequence[str], line: int, score: HeaderScore) -> tuple[int, ...]:
-    """Sorts the likeliest header last: most names known, then not a lone title, then earliest."""
-    filled = sum(bool(cell.strip()) for cell in cells)
-    return score(cells), min(filled, 2), -line, filled
+def likeliest_header(rows: Iterable[Row], score: HeaderScore) -> tuple[tuple[int, ...], Row]:
+    """With its rank: most names known, then not a lone title, then earliest, then widest."""
+    ranked = []
+    widths_above = set()
+    for row in rows:
+        filled = sum(bool(cell.strip()) for cell in row.cells)
+        known = score(row.cells)
+        # Under a row of its own shape, one cell that says "review" is data, not a header.
+        if known == 1 and filled > 1 and filled in widths_above:
+            known = 0
+        widths_above.add(filled)
+        ranked.append(((known, min(filled, 2), -row.line, filled), row))
+    return max(ranked, key=lambda pair: pair[0])
 
 
 def under_header(header: Sequence[str], records: Iterable[Row]) -> Iterable[Row]:

@@ -13,6 +13,7 @@ from pyspark.sql.types import StringType, StructField, StructType
 from sasi_core.errors import InputError
 from sasi_jobs import storage
 from sasi_jobs.ingest import containers, hadoop, listing, streams
+from sasi_jobs.ingest.containers import Contents
 from sasi_jobs.ingest.layouts import TABLE, Kind, Layout, product_kind
 from sasi_jobs.ingest.listing import File
 from sasi_jobs.ingest.streams import UnreadableFile
@@ -46,7 +47,7 @@ def find_sources(
         kind.matcher.check("the DataFrame", given.columns, kind.matcher.match(given.columns))
         return [_table("the DataFrame", "table", given, kind)], []
     sources, skipped = [], []
-    for spec in dict.fromkeys(given):
+    for spec in dict.fromkeys(map(hadoop.full_uri, given)):
         for source in _sources_of(spark, spec, kind):
             if _is_stray_products_file(source, kind):
                 skipped.append(source.name)
@@ -64,7 +65,8 @@ def describe(source: Source, kind: Kind) -> str:
     found = kind.positions(source.names, source.layout)
     if source.layout is not TABLE:
         return f"{source.layout.name} ({source.container})"
-    roles = (r if source.names[i] == r else f"{r}={source.names[i]}" for r, i in found.items())
+    named = [(role, source.names[found[role]]) for role in sorted(found, key=found.__getitem__)]
+    roles = (role if name == role else f"{role}={name}" for role, name in named)
     return f"{source.container} with {', '.join(roles)}"
 
 
@@ -75,7 +77,7 @@ def _sources_of(spark: SparkSession, spec: str, kind: Kind) -> Iterator[Source]:
             source = _table(spec, "catalog table", table, kind)
         yield source
         return
-    if listing.is_delta(spec):
+    if listing.is_delta(spec, spark):
         with hadoop.blamed_on(spec):
             table = spark.read.format("delta").load(storage.spark_uri(spec))
             source = _table(spec, "Delta", table, kind)
@@ -86,7 +88,7 @@ def _sources_of(spark: SparkSession, spec: str, kind: Kind) -> Iterator[Source]:
     for file in listing.list_files(spark, spec):
         try:
             if (schema := _parquet_schema(spark, file)) is not None:
-                parquet[schema].append(file)
+                parquet[f"{schema}{list(file.folder_columns)}"].append(file)
             else:
                 yield from _parsed_file(spark, file, kind)
         except UnreadableFile as error:
@@ -110,18 +112,27 @@ def _parsed_file(spark: SparkSession, file: File, kind: Kind) -> Iterator[Source
         contents = containers.open_file(file.location, kind.matcher.score)
     else:
         contents = containers.open_chunks(hadoop.head(spark, file.location), kind.matcher.score)
-    names = dict.fromkeys(contents.header)
-    problem = None
-    for seen, row in enumerate(islice(contents.rows, 0 if names else _SAMPLE_ROWS)):
-        names.update(dict.fromkeys(row.names))
-        problem = problem or (row.problem and f"{file.name}, line {row.line}: {row.problem}.")
-        if seen >= _SAMPLE_ROWS // 10 and kind.matcher.score(list(names)):
-            break
-    if names:
-        header = contents.header or list(names)
-        yield Source(file.name, contents.container, header, kind.layout_of(header), file.size, file)
-    elif problem:
-        raise InputError(problem)
+    contents = containers.with_constants(contents, file.folder_columns)
+    if names := contents.header or _sampled_keys(file, contents, kind):
+        yield Source(file.name, contents.container, names, kind.layout_of(names), file.size, file)
+
+
+def _sampled_keys(file: File, contents: Contents, kind: Kind) -> list[str]:
+    keys: dict[str, None] = {}
+    refused = None
+    try:
+        for seen, row in enumerate(islice(contents.rows, _SAMPLE_ROWS)):
+            keys.update(dict.fromkeys(row.names))
+            refused = refused or (row if row.problem else None)
+            if seen >= _SAMPLE_ROWS // 10 and kind.matcher.score(list(keys)):
+                break
+    except UnreadableFile:
+        # Only the head of a remote file was fetched. If the damage is real, the workers report it.
+        if file.is_local or not keys:
+            raise
+    if refused and not keys:
+        raise InputError(f"{file.name}, line {refused.line}: {refused.problem}.")
+    return list(keys)
 
 
 def _parquet_schema(spark: SparkSession, file: File) -> str | None:
@@ -150,17 +161,14 @@ def _parquet_schema(spark: SparkSession, file: File) -> str | None:
 
 def _read_parquet(spark: SparkSession, spec: str, files: Sequence[File]) -> DataFrame:
     paths = [storage.spark_read_uri(file.location) for file in files]
-    base = storage.spark_uri(spec)
-    first = storage.spark_uri(files[0].location)
-    below = PurePosixPath(first.removeprefix(base)).parts[1:-1] if first.startswith(base) else ()
-    keys = [folder.partition("=")[0] for folder in below if "=" in folder]
+    keys = files[0].folder_columns
     if not keys:
         return spark.read.parquet(*paths)
     # Left to infer its type, Spark would read the folder `product_id=007` as the number 7.
     stored = spark.read.parquet(paths[0]).schema
     from_folders = [StructField(key, StringType()) for key in keys if key not in stored.names]
     schema = StructType([*stored.fields, *from_folders])
-    return spark.read.schema(schema).option("basePath", base).parquet(*paths)
+    return spark.read.schema(schema).option("basePath", storage.spark_uri(spec)).parquet(*paths)
 
 
 def _is_stray_products_file(source: Source, kind: Kind) -> bool:

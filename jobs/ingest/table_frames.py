@@ -9,7 +9,15 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from sasi_core.errors import InputError
 from sasi_jobs.ingest import limits
-from sasi_jobs.ingest.batches import NAMES, NUMBERS, PARSED, TIMES, column_of, parse_columns
+from sasi_jobs.ingest.batches import (
+    LONGEST_NOTHING,
+    NAMES,
+    NUMBERS,
+    PARSED,
+    TIMES,
+    column_of,
+    parse_columns,
+)
 from sasi_jobs.ingest.dates import MICROS_PER_DAY
 from sasi_jobs.ingest.layouts import Kind
 from sasi_jobs.ingest.sources import Source
@@ -33,8 +41,10 @@ def table_frame(source: Source, number: int, kind: Kind, order: str | None) -> D
         columns["attributes"] = _attributes(source, types, set(found.values()))
     table = _by_position(source)
 
-    needs_python = source.layout.currency or any(
-        _needs_parsing(name, types[i]) for name, i in found.items()
+    needs_python = (
+        source.layout.currency
+        or source.layout.lists_categories
+        or any(_needs_parsing(name, types[i]) for name, i in found.items())
     )
     schema = from_arrow_schema(PARSED)
     if not needs_python:
@@ -44,12 +54,12 @@ def table_frame(source: Source, number: int, kind: Kind, order: str | None) -> D
         }
         return table.selectExpr(*(f"{sql} AS {name}" for name, sql in typed.items()))
 
-    currency = source.layout.currency
+    layout = source.layout
 
     def parse(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             given = {name: _small(batch[name]) for name in batch.schema.names}
-            yield parse_columns(given, order=order, currency=currency)
+            yield parse_columns(given, order=order, layout=layout)
 
     selected = table.selectExpr(*(f"{sql} AS {name}" for name, sql in columns.items()))
     return selected.mapInArrow(parse, schema)
@@ -75,7 +85,7 @@ def _literal(text: str) -> str:
 def _converted(name: str, column: str, type_: T.DataType) -> str:
     if name in TIMES and isinstance(type_, _MOMENTS):
         if isinstance(type_, T.DateType):
-            return f"unix_date({column}) * {MICROS_PER_DAY}"
+            return f"try_multiply(unix_date({column}), {MICROS_PER_DAY})"
         if isinstance(type_, T.TimestampType):
             return f"unix_micros({column})"
         return f"timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', {column})"
@@ -112,7 +122,7 @@ def _raw(source: Source, kind: Kind, columns: dict[str, str]) -> str:
     fields = ", ".join(f"{_literal(name)}, c{i}" for i, name in enumerate(source.names))
     size = f"octet_length({needed})"
     is_sound = (
-        f"{needed} >= '!' AND {size} > {len('unknown')} "
+        f"{needed} >= '!' AND {size} > {LONGEST_NOTHING} "
         f"AND {size} + coalesce(octet_length({title}), 0) <= {limits.MAX_REVIEW_BYTES}"
     )
     json = f"to_json(named_struct({fields}), map('timeZone', 'UTC'))"

@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _NUMBER_WORDS = {"one": 1.0, "two": 2.0, "three": 3.0, "four": 4.0, "five": 5.0}
+# How a spreadsheet saves a cell that is formatted as scientific.
+EXPONENT = re.compile(r"\d(\.\d+)?[eE][+-]?\d\d?")
 _RATING = re.compile(
     r"(?:rated |rating: ?)?'?\+?(?P<value>\d+(?:[.,]\d+)?|one|two|three|four|five)[ -]?(?:stars?)?"
     r"(?: ?(?:/|out of|of|von|sur|su|de) ?(?P<scale>\d+)(?:[.,]0)?)? ?(?:[^\W\d]+|[★⭐*])?"
@@ -18,6 +20,8 @@ _RATING = re.compile(
 def parse_rating(text: str) -> float | None:
     """Stars from 1 to 5. A value outside that range, or on another scale, is unknown."""
     text = " ".join(text[:100].lower().split())
+    if EXPONENT.fullmatch(text):
+        text = repr(float(text))
     if text and not text.strip("★☆⭐\ufe0f* "):
         value = float(sum(map(text.count, "★⭐*")))
     elif (match := _RATING.fullmatch(text)) and match["scale"] in (None, "5"):
@@ -38,6 +42,14 @@ def first_name(text: str) -> str | None:
     while isinstance(value, list | dict):
         value = value.get("name") if isinstance(value, dict) else next(iter(value), None)
     return None if value is None else _whole_characters(str(value))
+
+
+def first_listed(text: str) -> str:
+    return text.partition(",")[0]
+
+
+def with_decimal_point(text: str) -> str:
+    return text.replace(",", ".") if re.fullmatch(r"-?\d+,\d+", text) else text
 
 
 def parse_distinct(column: pa.Array, parse: Callable[[str], Any], result: pa.DataType) -> pa.Array:

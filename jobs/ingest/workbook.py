@@ -12,7 +12,7 @@ from sasi_jobs.ingest.rows import (
     HeaderScore,
     Row,
     cell_text,
-    header_rank,
+    likeliest_header,
     under_header,
 )
 from sasi_jobs.ingest.streams import UnreadableFile
@@ -45,7 +45,7 @@ def _table(sheet: Any, score: HeaderScore) -> tuple[list[str], Iterator[Row]]:
     head = list(islice(rows, HEADER_ROWS))
     if not head:
         return [], rows
-    header = max(head, key=lambda row: header_rank(row.cells, row.line, score))
+    _, header = likeliest_header(head, score)
     # A note typed beside the table has no header, and is no reason to refuse its row.
     width = len(header.cells)
     body = (row._replace(cells=row.cells[:width]) for row in chain(head[header.line :], rows))

@@ -1,0 +1,117 @@
+"""Times `sasi score` beside its floor and its Spark ML peer, warm and in one session.
+
+    python scripts/benchmarks/spark_peers.py REVIEWS [--products FILE] [--model M] [--rounds N]
+
+All three read and de-duplicate with the same code, and write a row per sentence to Parquet.
+"""
+
+import argparse
+import json
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+
+from pyspark.ml import Pipeline, PipelineModel
+from pyspark.ml.classification import LogisticRegression
+from pyspark.ml.feature import HashingTF, NGram, RegexTokenizer, SQLTransformer
+from pyspark.ml.functions import vector_to_array
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from sasi_jobs import storage
+from sasi_jobs.ingest.reading import read_inputs
+from sasi_jobs.ingest.tables import read_table
+from sasi_jobs.models import open_model
+from sasi_jobs.score import score
+from sasi_jobs.session import spark_session
+from sasi_jobs.settings import Settings
+
+SENTENCE_END = r"(?<=[.!?])\s+"
+COLUMNS = ("review_id", "product_id", "date", "rating", "position", "text")
+
+
+def compare(
+    reviews: str,
+    products: str | None = None,
+    *,
+    model: str = "hybrid",
+    master: str = "local[2]",
+    rounds: int = 3,
+) -> dict[str, float]:
+    """Seconds for `startup`, `score_cold`, and the warm medians `score`, `floor`, `spark_ml`."""
+    settings = Settings(master=master)
+    started = time.perf_counter()
+    with spark_session(settings) as spark:
+        seconds = {"startup": time.perf_counter() - started}
+        contenders = jobs(spark, reviews, products, model, settings)
+        cold = {name: timed(job) for name, job in contenders.items()}
+        # Taking turns spreads any drift in the machine's speed over all three.
+        warm = [{name: timed(job) for name, job in contenders.items()} for _ in range(rounds)]
+    medians = {name: statistics.median(times[name] for times in warm) for name in contenders}
+    return seconds | {"score_cold": cold["score"]} | medians
+
+
+def jobs(
+    spark: SparkSession, reviews: str, products: str | None, model: str, settings: Settings
+) -> dict[str, Callable[[str], object]]:
+    """Each takes the folder to write. Loading our model and fitting the peer's are not timed."""
+
+    def peer(transform: Callable[[DataFrame], DataFrame], out: str) -> None:
+        with read_inputs(spark, [reviews], products, settings) as inputs:
+            transform(regex_split(inputs.reviews)).write.parquet(storage.spark_uri(out))
+
+    ours = open_model(model, settings)
+    return {
+        "score": lambda out: score(spark, [reviews], products, ours, out, settings),
+        "floor": partial(peer, lambda sentences: sentences),
+        "spark_ml": partial(peer, partial(classify, fit_spark_ml(spark))),
+    }
+
+
+def timed(job: Callable[[str], object]) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.perf_counter()
+        job(str(Path(folder, "out")))
+        return time.perf_counter() - started
+
+
+def regex_split(reviews: DataFrame) -> DataFrame:
+    body = F.coalesce(F.split("text", SENTENCE_END), F.array())
+    sentences = F.posexplode(F.concat(F.array("title"), body)).alias("position", "text")
+    return reviews.select(*COLUMNS[:4], sentences).where(F.col("text").isNotNull())
+
+
+def fit_spark_ml(spark: SparkSession) -> PipelineModel:
+    seed = read_table(str(files("sasi_core") / "data/seed/goods.tsv"), {}, [])
+    examples = spark.createDataFrame(seed).selectExpr("text", "double(int(label) >= 3) AS label")
+    stages = [
+        RegexTokenizer(inputCol="text", outputCol="words", pattern=r"\W+"),
+        NGram(n=2, inputCol="words", outputCol="bigrams"),
+        SQLTransformer(statement="SELECT *, concat(words, bigrams) AS terms FROM __THIS__"),
+        HashingTF(inputCol="terms", outputCol="features"),
+        LogisticRegression(maxIter=10, regParam=0.01),
+    ]
+    return Pipeline(stages=stages).fit(examples)
+
+
+def classify(pipeline: PipelineModel, sentences: DataFrame) -> DataFrame:
+    probability = vector_to_array(F.col("probability"))[1].alias("probability")
+    return pipeline.transform(sentences).select(*COLUMNS, probability)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("reviews")
+    parser.add_argument("--products")
+    parser.add_argument("--model", default="hybrid")
+    parser.add_argument("--master", default="local[2]")
+    parser.add_argument("--rounds", type=int, default=3)
+    print(json.dumps(compare(**vars(parser.parse_args())), indent=2))
+
+
+if __name__ == "__main__":
+    main()
