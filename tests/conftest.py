@@ -19,7 +19,9 @@ def pytest_configure():
         if name not in MACHINE_SETTINGS:
             del os.environ[name]
     # Test jobs are too short to repay the JVM's optimising compiler.
-    os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+    os.environ.setdefault(
+        "JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
+    )
 
 
 @pytest.fixture(scope="session")

@@ -32,9 +32,12 @@ def main() -> None:
         log = folder / "server.log"
         with harness.running(server_command(port), log, PYSPARK_PYTHON=sys.executable) as server:
             harness.wait_until(lambda: harness.listening(port), "the Connect server", server)
-            with SparkSession.builder.remote(f"sc://{LOOPBACK}:{port}").create() as spark:
+            spark = SparkSession.builder.remote(f"sc://{LOOPBACK}:{port}").create()
+            try:
                 frame = spark.read.parquet(str(folder / "reviews.parquet")).repartition(3)
                 scored = score_reviews(frame, model).toArrow()
+            finally:
+                spark.stop()
         harness.require_same(scored, model.score_reviews(reviews))
 
 

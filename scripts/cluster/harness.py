@@ -47,6 +47,8 @@ def workspace() -> Iterator[Path]:
         JAVA_HOME=str(find_java().home), SPARK_LOCAL_IP=LOOPBACK, SPARK_SCALA_VERSION="2.13"
     )
     os.environ.pop("SPARK_HOME", None)
+    # Unwind on SIGTERM too, so that no server outlives the check.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = Path(tempfile.mkdtemp(prefix="sasi-cluster-"))
     print(f"Logs are in {folder} until the check passes.", flush=True)
     yield folder
