@@ -60,12 +60,13 @@ class _Graph:
         product = self.op("MatMulIntegerToFloat", quantised, levels, step, steps, zero, domain=_CONTRIB)
         return self.op("Mul", product, peak)
 
-    def _norm_parameters(self, name: str) -> list[np.ndarray]:
-        return [self.weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias")]
+    def norm(self, name: str, x: str) -> str:
+        scale, shift = (self.weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        return self.op("LayerNormalization", x, scale, shift, epsilon=base.NORM_EPSILON)
 
     def add_and_norm(self, name: str, x: str, residual: str) -> str:
-        inputs = [x, residual, *self._norm_parameters(name), self.weights[f"{name}.dense.bias"]]
-        return self.op("SkipLayerNormalization", *inputs, domain=_CONTRIB, epsilon=base.NORM_EPSILON)
+        biased = self.op("Add", residual, self.weights[f"{name}.dense.bias"])
+        return self.norm(name, self.op("Add", x, biased))
 
     def embed(self) -> str:
         words = self.weights["embeddings.word_embeddings.weight"].astype(np.float16)
@@ -77,8 +78,7 @@ class _Graph:
             self.op("Cast", self.op("Gather", words, "ids"), to=TensorProto.FLOAT),
             self.op("Slice", places, np.zeros(1, np.int64), length),
         )
-        scale, shift = self._norm_parameters("embeddings")
-        return self.op("LayerNormalization", x, scale, shift, epsilon=base.NORM_EPSILON)
+        return self.norm("embeddings", x)
 
     def layer(self, number: int, x: str) -> str:
         names = [f"{number}.{projection}" for projection in base.PROJECTIONS]
