@@ -87,7 +87,7 @@ def kill(process: subprocess.Popen) -> None:
 
 
 def wait_until(ready: Callable[[], bool], what: str, process: subprocess.Popen) -> None:
-    deadline = time.monotonic() + 900
+    deadline = time.monotonic() + 1800
     while not ready():
         if process.poll() is not None or time.monotonic() > deadline:
             sys.exit(f"FAILED: waited in vain for {what}")

@@ -4,13 +4,13 @@ The executors get a bare interpreter and the packed environment. One worker is k
 middle of a task of the scoring step.
 """
 
-import re
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import harness
+import psutil
 import pyarrow.parquet as pq
 from harness import LOOPBACK, SCRIPTS, SPARK_HOME
 
@@ -30,13 +30,29 @@ def start_daemon(
     return process, port
 
 
-def is_scoring(worker: Path, driver_log: Path) -> bool:
-    """Whether the job is at its scoring step, with a task unfinished on this worker."""
-    if "\nScoring" not in driver_log.read_text(errors="replace"):
-        return False
-    log = "".join(file.read_text(errors="replace") for file in worker.glob("app-*/*/stderr"))
-    started = set(re.findall(r"Running task .*\(TID (\d+)\)", log))
-    return bool(started - set(re.findall(r"Finished task .*\(TID (\d+)\)", log)))
+def is_in_python(worker: subprocess.Popen) -> bool:
+    """Whether one of this worker's tasks is running Python code right now."""
+    with suppress(psutil.NoSuchProcess):
+        return any(
+            child.name().startswith("python") and child.status() == psutil.STATUS_RUNNING
+            for child in psutil.Process(worker.pid).children(recursive=True)
+        )
+    return False
+
+
+def kill_one_while_scoring(
+    workers: list[subprocess.Popen], job: subprocess.Popen, log: Path
+) -> None:
+    busy: list[subprocess.Popen] = []
+
+    def found_busy() -> bool:
+        busy.extend(filter(is_in_python, workers))
+        return bool(busy)
+
+    harness.wait_until(lambda: b"\nScoring with" in log.read_bytes(), "the scoring step", job)
+    harness.wait_until(found_busy, "a scoring task", job)
+    harness.kill(busy[0])
+    print("Killed a worker and its executor in the middle of a scoring task.", flush=True)
 
 
 def main() -> None:
@@ -54,7 +70,7 @@ def main() -> None:
                     folder / f"{name}.log",
                     *("--cores", "1", "--memory", "2g", "--work-dir", str(folder / name), url),
                 )[0]
-                for name in ("doomed", "survivor")
+                for name in ("first", "second")
             ]
             submit = [SCRIPTS / "spark-submit", "--environment", archive, "--master", url]
             for option in (f"spark.driver.host={LOOPBACK}", "spark.sql.shuffle.partitions=4"):
@@ -64,9 +80,7 @@ def main() -> None:
             bare_python = str(Path(sys.base_prefix, "bin", "python3"))
             job = stack.enter_context(harness.running(submit, log, PYSPARK_PYTHON=bare_python))
 
-            harness.wait_until(lambda: is_scoring(folder / "doomed", log), "scoring to start", job)
-            harness.kill(workers[0])
-            print("Killed a worker and its executor in the middle of a task.", flush=True)
+            kill_one_while_scoring(workers, job, log)
             if job.wait() != 0:
                 sys.exit(f"FAILED: the job exited with {job.returncode}")
             if "ExecutorLostFailure" not in log.read_text(errors="replace"):
