@@ -6,27 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
 from sasi_jobs.analytics import counts
+from sasi_jobs.analytics.choice import choose_families, is_priced
 from sasi_jobs.analytics.families import may_be_counter, with_family
 from sasi_jobs.analytics.quotes import with_quotes
 from sasi_jobs.analytics.reviews import KEY, SENTIMENTS, review_summaries, review_summaries_flat
 from sasi_jobs.analytics.selection import Selection
-from sasi_jobs.analytics.summary import ranking
-
-MAX_RANKED = 1500
-MAX_POPULAR = 500
-MAX_STUDIED = 50_000
-MAX_DISTORTED = 8
-MAX_VARIANT_IDS = 20
-MAX_NAME_LENGTH = 200
-
-_STUDIED = ("reviews", "mean_rating", "price", "currency", "category", "covariate")
-_TEXT_COUNTS = ("text_flagged", "text_expected")
 
 
 @dataclass(frozen=True)
@@ -58,19 +47,19 @@ def aggregate(
         cells = _cells(distinct)
         if cells.empty:
             raise InputError(f"There are no scored reviews {selection.describe() or 'yet'}.")
-        table = _count_families(distinct, cells).join(
-            _describe_families(reviews, products), "family_id", "inner"
-        )
-        table = stack.enter_context(_cached(table))
-        totals = _totals(table, distinct)
+        table = stack.enter_context(_cached(_count_families(distinct, cells)))
+        variants = reviews.groupBy("family_id", "product_id").count().dropna()
+        variants = variants.join(products, "product_id", "left")
+        totals = _totals(reviews, distinct, variants)
+        choice = choose_families(table, variants, totals["families"])
         selected = with_family(selection.apply(scores, products), names)
         return Corpus(
             cells=cells,
+            scoring_ids=totals.pop("scoring_ids"),
             totals=totals,
-            scoring_ids=sorted(row[0] for row in reviews.select("scoring_id").distinct().collect()),
-            studied=_studied(table),
-            listed=with_quotes(_listed(table, totals["families"]), selected),
-            distorted=[] if totals["sentiment_written"] is None else _distorted(table),
+            studied=choice.studied,
+            listed=with_quotes(choice.listed, selected),
+            distorted=choice.distorted,
         )
 
 
@@ -124,67 +113,23 @@ def _count_families(distinct: DataFrame, cells: pd.DataFrame) -> DataFrame:
         for flagged in ("sarcastic_reviews", "text_flagged")
     )
     expected = F.sum(counts.by_length(text_rates)).alias("text_expected")
-    return counts.count_by(distinct, "family_id", rates, _text_flagged(), expected)
+    known = distinct.dropna(subset="family_id")
+    return counts.count_by(known, "family_id", rates, _text_flagged(), expected)
 
 
-def _describe_families(reviews: DataFrame, products: DataFrame) -> DataFrame:
-    """Each detail comes from the most reviewed variant that has it; the price from the latest."""
-    variants = reviews.groupBy("family_id", "product_id").count()
-    variants = variants.join(products, "product_id", "left")
-    lead = F.struct(-F.col("count"), "product_id")
-    is_priced = (F.col("price") > 0) & (F.col("price") < float("inf"))
-    newest = F.struct(F.coalesce(-F.unix_date("price_date"), F.lit(10**9)), lead)
-    price = F.min_by(F.struct("price", "currency", "price_date"), F.when(is_priced, newest))
-
-    def detail(name: str) -> Column:
-        value = F.min_by(name, F.when(F.col(name).isNotNull(), lead))
-        return F.substring(value, 1, MAX_NAME_LENGTH).alias(name)
-
-    described = variants.groupBy("family_id").agg(
-        *map(detail, ("product_title", "category", "covariate")),
-        F.count("*").alias("variants"),
-        F.slice(F.sort_array(F.collect_list("product_id")), 1, MAX_VARIANT_IDS).alias(
-            "product_ids"
-        ),
-        price.alias("priced"),
+def _totals(reviews: DataFrame, distinct: DataFrame, variants: DataFrame) -> dict[str, Any]:
+    families = variants.groupBy("family_id").agg(
+        F.count("*").alias("variants"), F.count_if(is_priced()).alias("prices")
     )
-    return described.select("*", "priced.*").drop("priced")
-
-
-def _totals(table: DataFrame, distinct: DataFrame) -> dict[str, Any]:
-    of_families = table.agg(
+    of_families = families.agg(
         F.coalesce(F.sum("variants"), F.lit(0)).alias("products"),
         F.count("*").alias("families"),
-        F.count("price").alias("priced_families"),
+        F.count_if(F.col("prices") > 0).alias("priced_families"),
     )
     of_reviews = distinct.agg(
         F.count_if(F.col("product_id").isNull()).alias("reviews_without_product"),
         F.count("sentiment_written").alias("interpreted_reviews"),
         *(F.avg(name).alias(name) for name in SENTIMENTS),
     )
-    return of_families.crossJoin(of_reviews).collect()[0].asDict()
-
-
-def _studied(table: DataFrame) -> pd.DataFrame:
-    narrow = table.select("family_id", *_STUDIED, *_TEXT_COUNTS)
-    sample = narrow.orderBy(F.xxhash64("family_id"), "family_id").limit(MAX_STUDIED)
-    return sample.toArrow().to_pandas()
-
-
-def _listed(table: DataFrame, families: int) -> pa.Table:
-    if families > MAX_RANKED + MAX_POPULAR:
-        popular = table.orderBy(F.desc("reviews"), "family_id").limit(MAX_POPULAR)
-        table = table.orderBy(*ranking()).limit(MAX_RANKED).union(popular)
-        table = table.dropDuplicates(["family_id"])
-    # The limit cuts nothing. It spares a sort across partitions.
-    return table.orderBy(*ranking()).limit(MAX_RANKED + MAX_POPULAR).toArrow()
-
-
-def _distorted(table: DataFrame) -> list[dict[str, Any]]:
-    """Where written and meant differ most, shrunk like the rates."""
-    gap = F.abs(F.col("sentiment_written") - F.col("sentiment_meant"))
-    shrunk = F.round(gap * F.col("reviews") / (F.col("reviews") + counts.PRIOR_REVIEWS), 12)
-    leading = table.where(shrunk > 0).orderBy(shrunk.desc(), "family_id").limit(MAX_DISTORTED)
-    return (
-        leading.select("family_id", "product_title", "reviews", *SENTIMENTS).toArrow().to_pylist()
-    )
+    scorings = reviews.agg(F.sort_array(F.collect_set("scoring_id")).alias("scoring_ids"))
+    return of_families.crossJoin(of_reviews).crossJoin(scorings).collect()[0].asDict()

@@ -56,7 +56,7 @@ def shares(name: str, labels: Sequence[str], values: Sequence[float]) -> str:
     crowded = len(labels) > 7
     bars = axes.bar(places, values, width=0.72, color=ACCENT, zorder=2)
     texts = [f"{value:.{0 if crowded or value >= 0.1 else 1}%}" for value in values]
-    axes.bar_label(bars, texts, color=INK, fontsize=8 if crowded else 9.5, padding=2)
+    axes.bar_label(bars, texts, color=INK, fontsize=8.5 if crowded else 9.5, padding=2)
     axes.set_xticks(places, labels, rotation=45 if crowded else 0)
     axes.set_ylim(0, 1.15 * max(values) or 1)
     axes.set_yticks([])
@@ -78,7 +78,7 @@ def by_month(rows: list[dict[str, Any]]) -> str:
     _dots(axes, days, np.minimum(share, top), 6 + 40 * np.sqrt(sentences / sentences.max()))
     axes.plot(days, np.minimum(pooled, top), color=ACCENT, linewidth=2, zorder=4)
     axes.set_ylim(0, top)
-    axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     # Ticks by hand: a placeholder date in year 1 or 9999 is beyond matplotlib's date axes.
     ticks = _month_ticks(int(number.min()) - 1, int(number.max()) - 1)
     axes.set_xticks(dates.date2num(list(ticks)), list(ticks.values()))
@@ -122,7 +122,7 @@ def _axes() -> Axes:
     axes.spines["bottom"].set_color(GRID)
     axes.grid(axis="y", color=GRID, linewidth=0.7)
     axes.set_axisbelow(True)
-    axes.tick_params(length=0, labelsize=9, labelcolor=INK, pad=5)
+    axes.tick_params(length=0, labelsize=9.5, labelcolor=INK, pad=5)
     axes.locator_params(nbins=5)
     return axes
 

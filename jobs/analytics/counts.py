@@ -7,7 +7,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from sasi_core.schema import PRODUCT
-from sasi_jobs.analytics.families import family_names, linked_products, parent_links, with_family
+from sasi_jobs.analytics.families import chained, family_names, parent_links, with_family
 from sasi_jobs.analytics.reviews import COUNTS, SENTIMENTS
 
 RATES = ("rate", "rate_low", "rate_high", "rate_shrunk", "expected_rate", "excess")
@@ -47,7 +47,8 @@ def product_counts(reviews: DataFrame, products: DataFrame) -> DataFrame:
     null id, so that the rows add up.
     """
     baseline = find_baseline(reviews, products)
-    counted = count_by(reviews, "product_id", baseline.rates)
+    scoring_ids = F.sort_array(F.collect_set("scoring_id")).alias("scoring_ids")
+    counted = count_by(reviews, "product_id", baseline.rates, scoring_ids)
     described = with_family(counted, baseline.families).join(products, "product_id", "left")
     further = [name for name in products.columns if name not in PRODUCT_COUNTS.names]
     return described.select(*PRODUCT_COUNTS.names, *further)
@@ -61,24 +62,18 @@ def find_baseline(reviews: DataFrame, products: DataFrame) -> Baseline:
         length_band().alias("band"),
         (F.col("sarcastic_sentences") > 0).alias("flagged"),
     ).unionByName(parent_links(products), allowMissingColumns=True)
-    distinct = copies.groupBy("link").agg(
-        linked_products(), F.max("band").alias("band"), F.max("flagged").alias("flagged")
+    # A review is counted at its first copy, which is a flagged one if there is any.
+    cells = chained(copies, F.desc("flagged")).groupBy(
+        "previous", "linked", F.when(F.col("is_first"), F.col("band")).alias("band")
     )
-    cells = distinct.groupBy("linked", "band").agg(
-        F.count("flagged").alias("reviews"), F.count_if("flagged").alias("flagged")
-    )
-    table = cells.toArrow()
-    totals: dict[int, tuple[int, int]] = {}
-    columns = (table[name].to_pylist() for name in ("band", "flagged", "reviews"))
-    for band, flagged, count in zip(*columns, strict=True):
-        so_far = totals.get(band, (0, 0))
-        totals[band] = (so_far[0] + flagged, so_far[1] + count)
-    rates = {band: flagged / count for band, (flagged, count) in totals.items() if count}
-    return Baseline(family_names(table["linked"].to_pylist()), rates)
+    table = cells.agg(F.count("*").alias("reviews"), F.count_if("flagged").alias("hits")).toArrow()
+    bands = table.filter(table["band"].is_valid()).to_pylist()
+    rates = {band["band"]: band["hits"] / band["reviews"] for band in bands}
+    return Baseline(family_names(table), rates)
 
 
 def count_by(reviews: DataFrame, key: str, rates: dict[int, float], *further: Column) -> DataFrame:
-    """The measured columns of PRODUCT_COUNTS for each `key`, and any `further` aggregates."""
+    """The counts, rates and sentiments of each `key`, and any `further` aggregates."""
     counted = reviews.groupBy(key).agg(
         F.count("*").alias("reviews"),
         F.avg("rating").alias("mean_rating"),
@@ -86,7 +81,6 @@ def count_by(reviews: DataFrame, key: str, rates: dict[int, float], *further: Co
         F.count_if(F.col("sarcastic_sentences") > 0).alias("sarcastic_reviews"),
         F.avg(by_length(rates)).alias("expected_rate"),
         *(F.avg(name).alias(name) for name in SENTIMENTS),
-        F.sort_array(F.collect_set("scoring_id")).alias("scoring_ids"),
         *further,
     )
     flagged, count, expected = map(F.col, ("sarcastic_reviews", "reviews", "expected_rate"))

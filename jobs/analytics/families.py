@@ -1,9 +1,7 @@
 """Variants that share a parent or a review, directly or through others, are one family."""
 
-from collections.abc import Iterable, Sequence
-
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 # Short ids, and digits after an optional prefix: 7, r12, review-000123.
@@ -15,15 +13,15 @@ DISTINCTIVE_LENGTH = 30
 def families(reviews: DataFrame, products: DataFrame) -> DataFrame:
     """`product_id` and `family_id` of every product in either table; `reviews` are not scored.
 
-    A family is named after its smallest product id. Only the sets of linked products reach the
+    A family is named after its smallest product id. Only pairs of linked products reach the
     driver, never the reviews.
     """
     content = F.concat_ws(" ", "title", "text")
     link = review_link(F.xxhash64(content), F.length(content))
     links = reviews.select(link.alias("link"), "product_id").unionByName(parent_links(products))
-    linked = links.groupBy("link").agg(linked_products()).dropna().select("linked").distinct()
+    pairs = chained(links).select("previous", "linked").dropna().distinct()
     everyone = reviews.select("product_id").union(products.select("product_id")).dropna().distinct()
-    return with_family(everyone, family_names(linked.toArrow()["linked"].to_pylist()))
+    return with_family(everyone, family_names(pairs.toArrow()))
 
 
 def may_be_counter() -> Column:
@@ -52,14 +50,21 @@ def parent_links(products: DataFrame) -> DataFrame:
     return products.select(F.xxhash64(F.lit("parent"), root).alias("link"), "product_id")
 
 
-def linked_products() -> Column:
-    """An aggregate: the group's product ids, or null when there are fewer than two."""
-    members = F.sort_array(F.collect_set("product_id"))
-    return F.when(F.size(members) > 1, members).alias("linked")
+def chained(links: DataFrame, *order: Column) -> DataFrame:
+    """Chain the rows of each link: all but the first pair their product with the one before.
+
+    Adds `previous` and `linked`, the pair, and `is_first`. Collecting each link's products into a
+    set would be plainer, but it is among Spark's slowest aggregates.
+    """
+    product = F.col("product_id")
+    copies = Window.partitionBy("link").orderBy(product.isNull(), *order, product)
+    is_first = F.row_number().over(copies) == 1
+    placed = links.withColumns({"previous": F.lag(product).over(copies), "is_first": is_first})
+    return placed.withColumn("linked", F.when(~F.col("is_first"), product))
 
 
-def family_names(groups: Iterable[Sequence[str] | None]) -> dict[str, str]:
-    """Map each linked product to the smallest id it is connected to, by union-find."""
+def family_names(pairs: pa.Table) -> dict[str, str]:
+    """By union-find, the smallest id that each product is connected to, if that is not its own."""
     parent: dict[str, str] = {}
 
     def root(product: str) -> str:
@@ -68,17 +73,20 @@ def family_names(groups: Iterable[Sequence[str] | None]) -> dict[str, str]:
             product = parent[product]
         return product
 
-    for group in filter(None, groups):
-        roots = {root(product) for product in group}
-        parent.update(dict.fromkeys(roots, min(roots)))
-    return {product: root(product) for product in parent}
+    pairs = pairs.select(["previous", "linked"]).drop_null()
+    for one, other in zip(*pairs.to_pydict().values(), strict=True):
+        smaller, larger = sorted((root(one), root(other)))
+        parent[larger] = smaller
+    return {product: name for product in parent if (name := root(product)) != product}
 
 
 def with_family(frame: DataFrame, names: dict[str, str]) -> DataFrame:
     """Add `family_id`. A product that is not in `names` is a family of its own."""
     if not names:
         return frame.withColumn("family_id", F.col("product_id"))
-    table = pa.table({"product_id": list(names), "family_id": list(names.values())})
-    known = F.broadcast(frame.sparkSession.createDataFrame(table))
+    # One row of arrays: the planner compares and hashes local data row by row, in every query.
+    packed = pa.table({"product_id": [list(names)], "family_id": [list(names.values())]})
+    rows = F.inline(F.arrays_zip("product_id", "family_id"))
+    known = F.broadcast(frame.sparkSession.createDataFrame(packed).select(rows))
     joined = frame.join(known, "product_id", "left")
     return joined.withColumn("family_id", F.coalesce("family_id", "product_id"))

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import statsmodels.api as sm
 from scipy import optimize, stats
 
 MIN_FAMILIES = 30
@@ -37,20 +36,24 @@ def fit(flagged: np.ndarray, expected: np.ndarray, columns: Mapping[str, np.ndar
     """Fit one row per family; None when the data is too little or the fit does not converge."""
     if len(flagged) < MIN_FAMILIES or flagged.sum() < MIN_FLAGGED:
         return None
+    # Slow to import, and a small corpus fits nothing.
+    from statsmodels.genmod.families import NegativeBinomial, Poisson
+    from statsmodels.genmod.generalized_linear_model import GLM
+
     names, design = _design(flagged, columns)
     offset = np.log(expected)
-    family, dispersion, start = sm.families.Poisson(), 0.0, None
+    family, dispersion, start = Poisson(), 0.0, None
     with warnings.catch_warnings():
         # Failure shows in `converged` and in the errors, which are both checked.
         warnings.simplefilter("ignore")
         try:
             for _ in range(4):
-                result = sm.GLM(flagged, design, family, offset=offset).fit(start_params=start)
+                result = GLM(flagged, design, family, offset=offset).fit(start_params=start)
                 used, start = dispersion, result.params
                 dispersion = _dispersion(flagged, result.mu, result.df_resid)
                 if abs(dispersion - used) < 1e-3:
                     break
-                family = sm.families.NegativeBinomial(alpha=max(dispersion, 1e-8))
+                family = NegativeBinomial(alpha=max(dispersion, 1e-8))
             errors = _standard_errors(flagged, design, result.params, result.mu, used)
         except (ValueError, np.linalg.LinAlgError):
             return None
@@ -111,6 +114,8 @@ def _standard_errors(
     The first is too small when dispersion varies with a predictor, the second when few reviews
     are flagged. statsmodels' GLM has no leverage correction of its own, so this goes through WLS.
     """
+    from statsmodels.regression.linear_model import WLS
+
     working = design @ params + (flagged - mean) / mean
-    step = sm.WLS(working, design, weights=mean / (1 + alpha * mean)).fit()
+    step = WLS(working, design, weights=mean / (1 + alpha * mean)).fit()
     return np.fmax(step.bse, step.HC3_se)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 from rich import box
 from rich.console import Console
@@ -32,13 +32,10 @@ def top_products(counts: DataFrame, limit: int = 5) -> list[dict[str, Any]]:
     by_size = Window.partitionBy("family_id").orderBy(F.desc("reviews"), "product_id")
     placed = counts.select(*COLUMNS).withColumn("place", F.row_number().over(by_size))
     is_candidate = F.col("product_id").isNotNull() & (F.col("sarcastic_reviews") > 0)
-    leading = placed.where((F.col("place") == 1) & is_candidate).orderBy(*ranking())
+    # Rounded, so that the order of a floating-point sum breaks no tie.
+    ranking = (F.round("excess", 12).desc(), F.desc("reviews"), F.asc("family_id"))
+    leading = placed.where((F.col("place") == 1) & is_candidate).orderBy(*ranking)
     return [row.asDict() for row in leading.select(*COLUMNS).limit(limit).collect()]
-
-
-def ranking() -> list[Column]:
-    """Most excess first. Rounded, so that the order of a floating-point sum breaks no tie."""
-    return [F.round("excess", 12).desc(), F.desc("reviews"), F.asc("family_id")]
 
 
 def render_top_products(console: Console, rows: list[dict[str, Any]]) -> None:

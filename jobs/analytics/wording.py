@@ -1,5 +1,8 @@
 """Numbers and names as people read them."""
 
+import re
+
+_CONTROLS = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069]")
 SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 
@@ -20,8 +23,11 @@ def plural(count: int, one: str, many: str | None = None) -> str:
 
 def one_line(text: str, limit: int) -> str:
     """Users' text, cut to `limit` and without the control characters a terminal would obey."""
-    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+    line = " ".join(_CONTROLS.sub(" ", text).split())
+    if len(line) <= limit:
+        return line
+    space = line.rfind(" ", limit * 3 // 4, limit)
+    return line[: space if space > 0 else limit - 1].rstrip(" ,;:-") + "…"
 
 
 def change(ratio: float) -> str:

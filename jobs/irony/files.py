@@ -2,8 +2,8 @@
 
 import json
 import re
-from dataclasses import asdict
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 
 import pyarrow as pa
 import pyarrow.parquet as pq

@@ -10,11 +10,10 @@ import numpy as np
 from sasi_core.errors import InputError
 from sasi_core.evaluation.metrics import SARCASTIC_LABEL
 from sasi_core.evaluation.stratified import Stratum, estimate_corpus
-from sasi_jobs.labelling.files import LabelFile, read_label_file
+from sasi_jobs.labelling.files import DESIGN_COLUMNS, LabelFile, read_label_file
 from sasi_jobs.labelling.sheet import AUDIT_VERSION
 
 _STRATA = ("flagged", "near", "rest")
-_NEEDED = ("draw", "stratum", "stratum_size", "population")
 _UNCHANGED = "Keep one draw in a file, and leave its last columns as `sasi label` wrote them."
 
 
@@ -56,11 +55,11 @@ def is_audit(file: LabelFile) -> bool:
 
 
 def read_audit(file: LabelFile) -> Audit:
-    if missing := [name for name in _NEEDED if name not in file.cells.column_names]:
+    if missing := [name for name in DESIGN_COLUMNS if name not in file.cells.column_names]:
         raise InputError(
             f"{file.path}: not a sheet from `sasi label --audit`; it has no column {missing[0]!r}."
         )
-    rows = file.cells.select([*_NEEDED, "_line"]).to_pylist()
+    rows = file.cells.select([*DESIGN_COLUMNS, "_line"]).to_pylist()
     draws, sizes = set(), {}
     for row in rows:
         place = f"{file.path}, line {row['_line']}"

@@ -112,7 +112,7 @@ def draw_as_the_paper(sentences: DataFrame, size: int) -> list[dict]:
     stratum = F.when(F.col("is_sarcastic"), "flagged").otherwise("rest")
     eligible = sentences.withColumn("stratum", stratum).persist()
     try:
-        sizes = {name: count for name, count in eligible.groupBy("stratum").count().collect()}
+        sizes = {row[0]: row[1] for row in eligible.groupBy("stratum").count().collect()}
         return _sample(eligible, sizes, {"flagged": size // 2, "rest": size - size // 2})
     finally:
         eligible.unpersist()

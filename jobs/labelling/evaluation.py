@@ -113,7 +113,7 @@ def describe(file: LabelFile, gold: Gold, unit: str) -> dict[str, Any]:
         "unit": unit,
         "labelled": len(file.rows),
         "sarcastic": int(gold.truth.sum()),
-        "unlabelled": len(file.unlabelled),
+        "unlabelled": file.unlabelled,
         "groups": {"unit": gold.groups.unit, "count": gold.groups.count},
         "agreement": agreement,
     }

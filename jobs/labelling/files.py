@@ -34,7 +34,7 @@ LABELLED = pa.schema(
     ]
 )
 
-ROLES = {
+ROLES: dict[str, tuple[str, ...]] = {
     "text": ("text", "sentence", "review_text", "reviewText", "review_body", "review", "tweet"),
     "label": ("label", "gold", "gold_label", "sarcasm_level"),
     "sarcastic": ("sarcastic", "is_sarcastic", "ironic", "is_ironic", "sarcasm"),
@@ -49,6 +49,9 @@ ROLES = {
     "author": ("author",),
     "category": ("category",),
 }
+# How the rows of an audit sheet were sampled.
+DESIGN_COLUMNS = ("draw", "stratum", "stratum_size", "population")
+_KNOWN = ROLES | dict.fromkeys(DESIGN_COLUMNS, ())
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class LabelFile:
     cells: pa.Table
     annotators: list[str]
     annotations: np.ndarray
-    unlabelled: pa.Table
+    unlabelled: int
 
 
 def read_labelled(path: str, columns: Mapping[str, str] | None = None) -> pa.Table:
@@ -86,7 +89,7 @@ def read_label_file(path: str, columns: Mapping[str, str] | None = None) -> Labe
         )
     cells = table.filter(filled)
     rows = _parse_rows(cells, labels[filled], path)
-    return LabelFile(path, rows, cells, annotators, annotations[filled], table.filter(~filled))
+    return LabelFile(path, rows, cells, annotators, annotations[filled], len(table) - len(rows))
 
 
 def read_cells(
@@ -95,7 +98,7 @@ def read_cells(
     """The file as strings, with the name of its label column (if any) and of its annotators'."""
     columns = dict(columns or {})
     listed = columns.pop("label").split(",") if "," in columns.get("label", "") else []
-    table = read_table(path, ROLES, ["text"], columns)
+    table = read_table(path, _KNOWN, ["text"], columns)
     if listed:
         listed = [name.strip() for name in listed]
         if missing := [name for name in listed if name not in table.column_names]:
@@ -104,7 +107,7 @@ def read_cells(
             )
         return table, [], listed
     own = [role for role in ("label", "sarcastic") if role in table.column_names][:1]
-    others = [name for name in _headers(table) if name not in ROLES]
+    others = [name for name in _headers(table) if name not in _KNOWN]
     annotators = find_annotators(table, others, guess=not own)
     if own and annotators and not any(map(is_first_annotator, annotators)):
         return table, [], own + annotators  # `label` beside `label_2` is the first opinion.

@@ -29,7 +29,7 @@ from sasi_jobs.labelling.files import LabelFile
 from sasi_jobs.session import spark_session
 from sasi_jobs.settings import Settings
 from sasi_jobs.training import corpus as passes
-from sasi_jobs.training.job import _in_corpus_families, _word_classes, parameters_from
+from sasi_jobs.training.job import in_corpus_families, word_classes, parameters_from
 
 
 def validate(
@@ -63,7 +63,7 @@ def validate(
         reviews = passes.training_corpus(inputs.reviews, inputs.products).persist()
         try:
             with progress.stage("Counting words and searching the corpus", spark):
-                rows = _in_corpus_families(rows, inputs.reviews, inputs.products)
+                rows = in_corpus_families(rows, inputs.reviews, inputs.products)
                 experiment = _with_corpus(experiment, rows, reviews, settings)
             require_enough(experiment.gold, file.path)
             return _run(file, experiment, repeats or REPEATS)
@@ -84,7 +84,7 @@ def _with_corpus(
 ) -> CrossValidation:
     # Products that the corpus shows to be one family must share a fold.
     related = rows.drop_columns("parent_id").append_column("parent_id", rows["family_id"])
-    classes, _ = _word_classes(reviews, settings)
+    classes, _ = word_classes(reviews, settings)
     search = Search(Examples(rows), experiment.parameters)
     return CrossValidation(
         rows,

@@ -52,11 +52,11 @@ def train_model(
     """`seed` is a file of labelled sentences, or what `read_seed` made of one."""
     parameters, corpus = parameters_from(settings), passes.training_corpus(reviews, products)
     own = read_seed(seed) if isinstance(seed, str) else seed
-    rows = bundled_seed() if own is None else _in_corpus_families(own, reviews, products)
+    rows = bundled_seed() if own is None else in_corpus_families(own, reviews, products)
     labelled = Examples(rows, context=parameters.context and method == "paper")
 
     with progress.stage("Counting words", spark):
-        classes, words = _word_classes(corpus, settings)
+        classes, words = word_classes(corpus, settings)
     with progress.stage("Searching the corpus for the seed's phrases", spark):
         search = Search(labelled, parameters)
         acquired = search.acquired(labelled, passes.search_corpus(corpus, search, settings.max_hits))
@@ -88,7 +88,7 @@ def train_model(
         return adapt(loading.load_model(method, base_model=settings.base_model), lessons, provenance)
 
 
-def _word_classes(corpus: DataFrame, settings: Settings) -> tuple[WordClasses, int]:
+def word_classes(corpus: DataFrame, settings: Settings) -> tuple[WordClasses, int]:
     thresholds = settings.hfw_per_million, settings.cw_per_million
     per_million, words = passes.word_frequencies(corpus, min(thresholds))
     if words < MIN_CORPUS_WORDS:
@@ -100,7 +100,7 @@ def _word_classes(corpus: DataFrame, settings: Settings) -> tuple[WordClasses, i
     return WordClasses(per_million, *thresholds), words
 
 
-def _in_corpus_families(seed: pa.Table, reviews: DataFrame, products: DataFrame) -> pa.Table:
+def in_corpus_families(seed: pa.Table, reviews: DataFrame, products: DataFrame) -> pa.Table:
     """A seed sentence about a product of the corpus counts for that product's family there."""
     named = sorted(set(filter(None, seed["product_id"].to_pylist())))
     if not named:

@@ -149,7 +149,7 @@ def _opposite_phrase(pair: Alignment) -> list[Evidence]:
     table, written = load_table("phrases"), phrases_in(pair.target)
     said = phrases_in(pair.source)
     matches = [
-        (count, len(old), old, new)
+        (len(old) + len(new), count, old, new)
         for old in said.keys() - written.keys()
         for new, count in table.get(old, {}).items()
         if new in written and new not in said

@@ -65,7 +65,8 @@ def _calmed(text: str) -> str:
     """Undo SHOUTING and Title Case, in which the tagger takes every word for a name."""
     text = straightened(text)
     is_title = is_title_case(text)
-    return _WORD.sub(lambda m: m[0].lower() if is_title or m[0].isupper() else m[0], text)
+    calm = _WORD.sub(lambda m: m[0].lower() if is_title or m[0].isupper() else m[0], text)
+    return text[:1] + calm[1:]
 
 
 def straightened(text: str) -> str:
@@ -75,7 +76,7 @@ def straightened(text: str) -> str:
 
 def is_title_case(text: str) -> bool:
     later = [word for word in _WORD.findall(text)[1:] if len(word) > 3]
-    return bool(later) and all(word[0].isupper() for word in later)
+    return all(word[0].isupper() for word in later) and not all(map(str.isupper, later))
 
 
 @cache

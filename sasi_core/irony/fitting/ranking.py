@@ -11,7 +11,7 @@ from sasi_core.irony.pairs import wording
 from sasi_core.irony.parsing import parse
 from sasi_core.irony.rewriting.candidates import Candidate, find_candidates
 
-_PENALTY = 1.0
+_PENALTY = 2.0
 _MIN_MESSAGES = 3
 
 

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
 from dataclasses import dataclass
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from sasi_core.irony.markers import IRONY_TAG
-from sasi_core.irony.rewriting.edits import Move, apply_edits
+from sasi_core.irony.parsing import MAX_CHARACTERS
+from sasi_core.irony.rewriting.edits import Move, apply_edits, token_at
 from sasi_core.irony.rewriting.guards import is_run_on
 from sasi_core.irony.rewriting.guesses import guessed_moves
 from sasi_core.irony.rewriting.moves import find_moves
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc, Token
+    from spacy.tokens import Doc
 
 # Once the meaning is literal, a label that calls it sarcasm would reverse it again.
 _LABEL = re.compile(
@@ -34,6 +35,8 @@ class Candidate:
 
 
 def find_candidates(doc: Doc, text: str) -> list[Candidate]:
+    if len(text) > MAX_CHARACTERS:
+        return []  # Only its start was parsed.
     sites = find_moves(doc, text)
     kind = "rule" if sites else "guess"
     found: dict[str, Candidate] = {}
@@ -51,22 +54,14 @@ def find_candidates(doc: Doc, text: str) -> list[Candidate]:
 
 
 def _combinations(doc: Doc, sites: list[list[Move]]) -> Iterator[tuple[Move, int, list[Move]]]:
-    """Each move with all other expressions reversed too, then sparing the rest of its sentence."""
+    """Each move, with every other expression reversed too: half a reversal contradicts itself."""
     for site in sites[:_MAX_SITES]:
         for rank, move in enumerate(site):
             together = [move if other is site else _alike(move, other) for other in sites]
             yield move, rank, together
-            sentence = _first_token(doc, move).sent
-            yield (
-                move,
-                rank,
-                [
-                    each
-                    for each in together
-                    if each.word == move.word
-                    or not (is_run_on(doc) or _first_token(doc, each).sent == sentence)
-                ],
-            )
+            # Where the guards are weak, some of the praise found may be sincere.
+            if is_run_on(doc):
+                yield move, rank, [each for each in together if each.word == move.word]
 
 
 def _alike(move: Move, site: list[Move]) -> Move:
@@ -75,12 +70,8 @@ def _alike(move: Move, site: list[Move]) -> Move:
     return next(same, site[0])
 
 
-def _first_token(doc: Doc, move: Move) -> Token:
-    return next((t for t in doc if t.idx + len(t) > move.edits[0].start), doc[-1])
-
-
 def _features(doc: Doc, move: Move) -> set[str]:
-    token = _first_token(doc, move)
+    token = token_at(doc, move.edits[0].start)
     previous = doc[token.i - 1].lower_ if token.i else ""
     following = doc[token.i + 1].lower_ if token.i + 1 < len(doc) else ""
     return {

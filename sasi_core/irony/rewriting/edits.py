@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from sasi_core.irony.parsing import is_title_case
 
 if TYPE_CHECKING:
-    from spacy.tokens import Token
+    from spacy.tokens import Doc, Token
 
 _ARTICLE = re.compile(r"\b(an?)( +[\"“']?)$", re.IGNORECASE)
 _VOWEL_SOUND = re.compile(r"(?!us[eu]|uni[qtv]|eu|one\b|once\b)[aeiou]|hon[eo]|hour", re.IGNORECASE)
@@ -40,6 +40,11 @@ class Move:
 
     def overlaps(self, other: Move) -> bool:
         return any(mine.overlaps(theirs) for mine in self.edits for theirs in other.edits)
+
+
+def token_at(doc: Doc, position: int) -> Token:
+    """The token at a character position, or the next one."""
+    return next((token for token in doc if token.idx + len(token) > position), doc[-1])
 
 
 def replace(token: Token, text: str) -> Edit:

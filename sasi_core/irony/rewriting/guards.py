@@ -24,6 +24,8 @@ _CONCESSION = frozenset("but until till except however although unfortunately ot
 # How many words away a guard still applies, where sentence ends are guessed.
 _RUN_ON_REACH = 3
 _CLAUSES = frozenset("ROOT ccomp advcl relcl conj parataxis csubj".split())
+_OPEN_CONDITION = re.compile(r"\b(?:if|unless)\b(?: [\w']+){0,4}$", re.IGNORECASE)
+_WISHFUL = re.compile(r"^\w+ (?:it|that) would\b|\bif only\b", re.IGNORECASE)
 _QUESTION_TAGS = frozenset("MD VBZ VBP VBD WP WRB WDT".split())
 
 
@@ -48,6 +50,11 @@ def is_asserted(token: Token) -> bool:
         return False
     if sentence.text.rstrip().endswith("?") and sentence[0].tag_ in _QUESTION_TAGS:
         return False
+    # The parser often misplaces "if", so its clause is also taken to run to the next comma.
+    if _OPEN_CONDITION.search(earlier.text):
+        return False
+    if _WISHFUL.search(later.text):
+        return False
     governors = [token, *token.ancestors]
     for word in earlier:
         is_denied = word.dep_ == "neg" or word.norm_ in ("would", "could", "might")
@@ -55,14 +62,21 @@ def is_asserted(token: Token) -> bool:
             return False
         if word.dep_ == "mark" and word.lower_ in _SUBORDINATORS and word.head in governors:
             return False
-        if word.lemma_ in _UNASSERTED and _is_verb(word) and word in governors:
+        if word in governors and _reports(word, token):
             return False
     return True
 
 
+def _reports(verb: Token, token: Token) -> bool:
+    """Whether a verb above a word makes it a hope or hearsay. "I think" does not."""
+    is_own_view = verb.lower_ in ("think", "believe") and verb.i and verb.nbor(-1).lower_ == "i"
+    is_apart = any(word.text in (",", ";", "-") for word in verb.doc[verb.i + 2 : token.i])
+    return verb.lemma_ in _UNASSERTED and _is_verb(verb) and not is_own_view and not is_apart
+
+
 def is_run_on(doc: Doc) -> bool:
     """Typed without capitals or stops, so that the parser has to guess where sentences end."""
-    return not re.search(r"[A-Z][a-z]|[.,;!]", doc.text)
+    return not re.search(r"^[A-Z]|[A-Z][a-z]|\bI\b|[.,;!]", doc.text)
 
 
 def _is_verb(token: Token) -> bool:

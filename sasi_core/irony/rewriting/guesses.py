@@ -22,14 +22,18 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 _MOCK_OPENING = re.compile(
-    r"(?:oh,? )?(?:yeah,? (?:right|sure|because|cause|like|that)|oh,? (?:yeah|sure)|sure,? because)\b",
+    r"(?:oh,? )?(?:yeah,? (?:right|sure|because|cause|like|that)|sure,? because)\b",
     re.IGNORECASE,
+)
+_PLAIN_COMPLAINT = re.compile(
+    r"\b(?:unless|(?:n'?t|not|never) (?:buy|work|recommend|waste|get this)|worst \w+ ever)", re.I
 )
 # A bare statement of fact is never negated: it needs a word of stance, or of approval.
 _STANCE = frozenset(
     "so really totally sure surely definitely clearly obviously always very such just should will "
     "gonna must yeah yes yep wow oh well lol because quite".split()
 )
+_HEDGES = frozenset("guess mean swear hope wish say know see suppose".split())
 _POLAR = {
     "never": "always",
     "always": "never",
@@ -37,12 +41,12 @@ _POLAR = {
     "right": "wrong",
     "more": "less",
     "many": "few",
-    "hate": "love",
-    "bad": "good",
-    "sad": "happy",
     "hard": "easy",
-    "useless": "useful",
+    "nothing": "everything",
+    "thanks": "no thanks",
 }
+# Blame is far more often meant than praise is, so it takes a signal to reverse it.
+_BLAME = {"hate": "love", "bad": "good", "sad": "happy", "useless": "useful", "worst": "best"}
 _FIXED = re.compile(
     r"right (?:now|here|there|after|before|away|on|\?)|(?:all|yeah|the|a) right$|(?:no|any|one) more"
     r"|how many|never (?:ever|mind|again)"
@@ -50,9 +54,11 @@ _FIXED = re.compile(
 
 
 def guessed_moves(doc: Doc) -> list[Move]:
-    if not (is_run_on(doc) or IRONY_TAG.search(doc.text) or _MOCK_OPENING.match(doc.text)):
+    is_signalled = bool(IRONY_TAG.search(doc.text) or _MOCK_OPENING.match(doc.text))
+    if not is_signalled and (not is_run_on(doc) or _PLAIN_COMPLAINT.search(doc.text)):
         return []
-    return [move for token in doc for move in (*_affirmed(token), *_denied(token), *_polar(token))]
+    poles = _POLAR | _BLAME if is_signalled else _POLAR
+    return [m for word in doc for m in (*_affirmed(word), *_denied(word), *_polar(word, poles))]
 
 
 def _affirmed(token: Token) -> Iterator[Move]:
@@ -63,6 +69,11 @@ def _affirmed(token: Token) -> Iterator[Move]:
 
 def _denied(verb: Token) -> Iterator[Move]:
     if verb.dep_ not in ("ROOT", "ccomp") or verb.pos_ not in ("VERB", "AUX"):
+        return
+    # What simply happened is the grievance, not the irony: "I lost my keys, thanks a lot".
+    has_subject = any(word.dep_ in ("nsubj", "nsubjpass", "expl") for word in verb.lefts)
+    is_event = verb.tag_ == "VBD" and verb.lemma_ != "be" and valence(verb.lower_) <= 0
+    if not has_subject or is_event or verb.lemma_ in _HEDGES:
         return
     words = [word for word in verb.subtree if word.i == 0 or word.nbor(-1).text != "#"]
     if any(word.norm_ in NEGATIONS or word.text == "?" for word in words):
@@ -75,8 +86,8 @@ def _denied(verb: Token) -> Iterator[Move]:
             yield Move(WEAKENED if stress else NEGATION, (edit, *removals), verb.lemma_, style)
 
 
-def _polar(token: Token) -> Iterator[Move]:
-    is_fixed = any(m.start() <= token.idx < m.end() for m in _FIXED.finditer(token.doc.text))
-    if token.lower_ in _POLAR and not is_fixed:
-        opposite = _POLAR[token.lower_]
+def _polar(token: Token, poles: dict[str, str]) -> Iterator[Move]:
+    if (opposite := poles.get(token.lower_)) is None:
+        return
+    if not any(m.start() <= token.idx < m.end() for m in _FIXED.finditer(token.doc.text)):
         yield Move(ANTONYM, (replace(token, opposite),), token.lower_, opposite)

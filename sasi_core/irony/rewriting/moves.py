@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sasi_core.irony.lexicon import NEGATIONS, valence
 from sasi_core.irony.names import ANTONYM, NEGATION, PRAGMATIC, WEAKENED
-from sasi_core.irony.rewriting.edits import Edit, Move, delete, replace
+from sasi_core.irony.rewriting.edits import Edit, Move, delete, replace, token_at
 from sasi_core.irony.rewriting.guards import clause_of, is_asserted, is_run_on
 from sasi_core.irony.rewriting.idioms import idiom_moves
 from sasi_core.irony.rewriting.negating import (
@@ -28,17 +28,23 @@ _CONDITION = re.compile(
     r"(?= (?:you|your|all you|what you)\b)",
     re.IGNORECASE,
 )
+_CONDITION_REACH = 35  # Characters.
 _TASTE = re.compile(r"\b(?:like|love|enjoy|want|looking for|into|idea of|hobby)\b", re.IGNORECASE)
 _MOCK_ASSENT = re.compile(r"(?:(?:oh|ah),? )?(?:yeah|yea|sure|right),? (?:right,? |sure,? )?", re.I)
 _MOCK_DENIAL = re.compile(r"\b(?:at all|or anything)\b", re.IGNORECASE)
 _NOT_ANYWAY = re.compile(r"\banyways?\b", re.IGNORECASE)
+# The writer has already made the reversal.
+_DISOWNED = re.compile(r"\bsaid (?:no ?one|nobody)\b", re.IGNORECASE)
+_FOR_WHOM = re.compile(r" for (?:people|those|anyone|someone|anybody) who\b", re.IGNORECASE)
 _PREDICATIVE = ("acomp", "attr", "dobj", "advmod", "ccomp", "oprd")
 
 
 def find_moves(doc: Doc, text: str) -> list[list[Move]]:
     """For each ironic expression, the moves that reverse it, the default first."""
     sites: list[list[Move]] = []
-    idioms = list(idiom_moves(doc))
+    if _DISOWNED.search(doc.text):
+        return sites
+    idioms = list(idiom_moves(doc, text))
     praises = list(find_praise(doc, text))
     for moves in idioms:
         _add(sites, moves)
@@ -60,11 +66,23 @@ def _add(sites: list[list[Move]], moves: list[Move]) -> None:
 
 
 def _sentence_moves(sentence: Span, praises: list[Praise]) -> list[list[Move]]:
+    if (audience := _FOR_WHOM.search(sentence.text)) and not is_run_on(sentence.doc):
+        return _only_for(sentence, audience, praises)
     sites = [[*_swaps(found), *_negated_praise(found, praises)] for found in praises]
     sites = [moves for moves in sites if moves]
     if (condition := _CONDITION.search(sentence.text)) and not is_run_on(sentence.doc):
         return _conditional(sentence, condition, sites)
     return sites or [list(_dropped_negation(sentence)) or list(_mock_assent(sentence))]
+
+
+def _only_for(sentence: Span, audience: re.Match[str], praises: list[Praise]) -> list[list[Move]]:
+    """Praise "for people who like noise" means that it suits nobody else."""
+    at = sentence.start_char + audience.start()
+    before = [found for found in praises if found.token.idx < at and found.part == "ADJ"]
+    if not before or before[-1].token.tag_ != "JJ":
+        return []
+    edits = (replace(before[-1].token, "good"), Edit(at, at + 1, " only "))
+    return [[Move(PRAGMATIC, edits, before[-1].word, "only")]]
 
 
 def _swaps(found: Praise) -> Iterator[Move]:
@@ -86,7 +104,7 @@ def _negated_praise(found: Praise, praises: list[Praise]) -> Iterator[Move]:
     """ "Is so much fun" becomes "is not fun"."""
     token, verb = found.token, clause_of(found.token)
     # Negating one word of praise while another in its clause is swapped would reverse twice.
-    shares_clause = sum(clause_of(other.token) == verb for other in praises) > 1
+    shares_clause = sum(clause_of(o.token) == verb or o.word == found.word for o in praises) > 1
     if is_quoted(token) or (shares_clause and found.opposites) or found.part == "INTJ":
         return
     dropped = intensifiers_of(token)
@@ -97,7 +115,10 @@ def _negated_praise(found: Praise, praises: list[Praise]) -> Iterator[Move]:
     phrase = token.head if token.dep_ in ("amod", "compound") else token
     if token == verb and found.part != "VERB":
         opening = min([token, *dropped], key=lambda word: word.i)
-        if opening.is_sent_start or opening.nbor(-1).is_punct:
+        if (opening.is_sent_start or opening.nbor(-1).is_punct) and token.tag_ not in (
+            "JJS",
+            "RBS",
+        ):
             start = Edit(opening.idx, token.idx + len(token), f"not {token.lower_}")
             yield Move(strategy, (start,), found.word, "not")
     elif token == verb or (
@@ -130,6 +151,14 @@ def _conditional(
     if wants_good:
         return []
     unless = Edit(start, end, "unless")
+    # The condition must be on the praise: in the clause that it modifies, or just before it.
+    reach = range(start - _CONDITION_REACH, start)
+    sites = [
+        moves
+        for moves in sites
+        if moves[0].edits[0].start in reach
+        or clause_of(token_at(sentence.doc, moves[0].edits[0].start)) == premise.head
+    ]
     if not sites and _TASTE.search(sentence.text, condition.end()):
         sites = [list(_negated_advice(premise.head))]
     return [

@@ -23,15 +23,17 @@ def negations(verb: Token, lemma: str | None = None) -> Iterator[tuple[str, Edit
     helpers = [word for word in verb.lefts if word.dep_ in ("aux", "auxpass")]
     if any(word.tag_ == "TO" for word in helpers):
         return
-    if helpers or verb.lemma_ == "be":
+    if helpers or verb.lemma_ == "be" or verb.lower_ in ("m", "s", "re", "ve"):
         first = helpers[0] if helpers else verb
         is_inverted = any(w.dep_ == "nsubj" and w.i > first.i for w in verb.children)
         if first.tag_ in ("VB", "VBG", "VBN") or is_inverted or lemma:
             return
         yield "not", replace(first, "cannot" if first.lower_ == "can" else f"{first.text} not")
+        if first.lower_ in ("can", "will"):
+            yield "n't", replace(first, "can't" if first.lower_ == "can" else "won't")
         if first.lower_ in _CONTRACTS:
             yield "n't", replace(first, f"{first.text}n't")
-    elif verb.pos_ == "VERB" and verb.tag_ in _DO:
+    elif verb.pos_ == "VERB" and verb.tag_ in _DO and verb.is_alpha:
         base = lemma or verb.lemma_.lower()
         yield "n't", replace(verb, f"{_DO[verb.tag_]}n't {base}")
         yield "not", replace(verb, f"{_DO[verb.tag_]} not {base}")
@@ -42,7 +44,7 @@ def intensifiers_of(token: Token) -> list[Token]:
     found: list[Token] = []
     for word in reversed(token.doc[token.sent.start : token.i]):
         form = unstretched(word.lower_)
-        if form in intensifiers() or form in ("much", "highly"):
+        if form in intensifiers() or form in ("much", "kinda", "pretty"):
             found.append(word)
         elif form not in ("a", "an"):
             break

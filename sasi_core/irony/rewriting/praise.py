@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 _FIXED = re.compile(
-    r"\b(?:best (?:buy|regards|wishes|bet|to|off|sellers?|friends?)|(?:at|my|your|their)"
-    r" best(?! \w)|good (?:luck|morning|night|bye|grief|lord|god|riddance|old|while|for"
+    r"\b(?:best (?:buy|regards|wishes|bet|to|off|sellers?|friends?)|at best|what good|\w+ enough|more \w+ than|(?:my|your|their)"
+    r" best(?! \w)|(?:great|good|perfect|wonderful|excellent) (?:cure|way to (?:waste|lose|get rid))|good (?:luck|morning|night|bye|grief|lord|god|riddance|old|while|for"
     r" nothing|as|enough|reviews?)|(?:for|no|any|as|only|too) good|great (?:deal of|reviews?)"
-    r"|(?:as|oh|might|may) well|well (?:over|under|known|as)|kind of|fine print|make fun|fun of"
-    r"|in love|(?:happy|glad) to (?:return|be rid|get rid)|happy (?:birthday|new year|hour)"
+    r"|(?:as|oh|might|may) well|well (?:over|under|known|as)|(?<!so )(?<!how )(?<!very )kind of|knows? best|a good (?:\d+|few|two|three|five|ten)|keep\b.*\bhandy|fine print|make fun|fun of"
+    r"|nice and|too well|(?:great|well|good|comfy|perfectly) as an?|in love|(?:happy|glad) to (?:return|be rid|get rid)|happy (?:birthday|new year|hour)"
     r"|super (?:bowl|glue)|only (?:good|nice|great)|easy to (?:break|lose|scratch))\b",
     re.IGNORECASE,
 )
@@ -30,9 +30,10 @@ _NEEDS_STRESS = frozenset(
     "fast quick prompt easy smooth advanced original professional responsible mature fair kind "
     "honest special normal ready logical subtle creative healthy fine decent cool sweet smart "
     "friendly accurate effective comfortable realistic romantic rugged interesting funny super "
-    "unique important grand magical surprised surprising lucky".split()
+    "incredible cracking tremendous unique important grand magical surprised surprising lucky".split()
 )
 _STRESS = frozenset("so such how very real really super totally truly always what most".split())
+_OPENERS = frozenset("smart smooth fine cool sweet tremendous incredible cracking lucky".split())
 _BETTER = re.compile(r"\b(?:even|gets?|getting|got)(?: \w+){0,3} better$", re.IGNORECASE)
 
 
@@ -71,12 +72,32 @@ def _look_up(token: Token) -> Praise | None:
         return Praise(token, "VERB", verb, opposites)
     for part in _possible_parts(token, word):
         if (part, word) in praise() and _is_praising_use(token, part, word):
-            return Praise(token, part, word, praise()[part, word])
+            return Praise(token, part, word, _fitting(token, word, praise()[part, word]))
     return None
+
+
+def _fitting(token: Token, word: str, opposites: tuple[str, ...]) -> tuple[str, ...]:
+    """The opposites that are idiomatic here. Nobody exclaims "Oh bad!" or says "bad to know"."""
+    following = token.doc[token.i + 1 : token.i + 3].text
+    if is_run_on(token.doc) or "bad" not in opposites:
+        return opposites
+    if re.match(r"(?:to (?:know|see|hear)|that|how|when)\b", following):
+        return ("annoying", "sad")
+    if word in ("nice", "good") and re.match(r"of\b", following):
+        return ("inconsiderate",)
+    previous = token.nbor(-1) if token.i else token
+    is_opening = (
+        token.is_sent_start or previous.is_punct or previous.lower_ in ("oh", "just", "how")
+    )
+    if is_opening and not following[:1].isalnum():
+        return tuple(other for other in opposites if other != "bad")
+    return opposites
 
 
 def _possible_parts(token: Token, word: str) -> tuple[str, ...]:
     """The tagger errs often on fragments, so the word's place counts for more than its tag."""
+    if word == "fun" and token.i and token.nbor(-1).lower_ in ("such", "of", "what"):
+        return ("NOUN",)
     if token.dep_ == "advmod" and token.head.pos_ == "VERB" and token.i > token.head.i:
         return ("ADV", "ADJ", "INTJ")
     if word.endswith("ly") and token.pos_ == "ADV":
@@ -85,8 +106,8 @@ def _possible_parts(token: Token, word: str) -> tuple[str, ...]:
         return ("ADV",)
     if token.pos_ in ("NOUN", "PROPN") and token.dep_ not in ("compound", "amod"):
         is_counted = any(w.dep_ == "det" or w.lower_ == "much" for w in token.children)
-        is_noun = is_counted or token.dep_ == "dobj"
-        return ("NOUN", "ADJ", "INTJ") if is_noun else ("ADJ", "NOUN", "INTJ")
+        is_noun = (is_counted or token.dep_ in ("dobj", "pobj")) and ("NOUN", word) in praise()
+        return ("NOUN",) if is_noun else ("ADJ", "NOUN", "INTJ")
     if token.pos_ == "VERB" and token.tag_ not in ("VBN", "VBG"):
         return ("INTJ",)
     return ("ADJ", "INTJ")
@@ -103,28 +124,41 @@ def _is_praising_use(token: Token, part: str, word: str) -> bool:
     if part == "ADV" and token.head.pos_ in ("ADJ", "ADV"):
         return False
     if part == "NOUN":
-        return token.dep_ in ("attr", "ROOT", "appos") or word in ("geniuses", "joys", "brilliance")
+        is_exclaimed = any(w.lower_ in ("what", "such", "pure", "real") for w in token.lefts)
+        is_verdict = (
+            token.dep_ in ("attr", "ROOT", "appos")
+            or token.lower_ == "fun"
+            and token.dep_ == "dobj"
+        )
+        return is_exclaimed or is_verdict or word in ("geniuses", "joys", "brilliance")
     if part == "ADJ" and word in _NEEDS_STRESS and not is_run_on(doc):
         is_stressed = any(
             unstretched(w.lower_) in _STRESS for w in doc[max(token.i - 2, 0) : token.i]
         )
         is_verdict = token.dep_ == "acomp" and token.i > 1 and doc[token.i - 2].lower_ == "that"
         is_alone = sum(w.is_alpha for w in token.sent) == 1
-        return word != "super" and (is_stressed or is_verdict) or is_alone
+        is_opener = token.dep_ == "amod" and token.is_sent_start and word in _OPENERS
+        return is_stressed or is_verdict or is_alone or is_opener
     return True
 
 
 def _is_used_as_verb(token: Token) -> bool:
     before = [w.lower_ for w in token.doc[max(token.sent.start, token.i - 2) : token.i]]
+    subjects = {w.lower_ for w in token.children if w.dep_ == "nsubj"}
     if token.lemma_ in ("like", "help", "impress"):
-        subjects = {w.lower_ for w in token.children if w.dep_ == "nsubj"}
         wanted = {"i"} if token.lemma_ == "like" else {"that"}
-        return token.pos_ == "VERB" and bool(subjects & wanted)
+        return token.pos_ == "VERB" and token.dep_ == "ROOT" and bool(subjects & wanted)
     if token.lower_ == "love" and (not before or before[-1] in ("i", "just")):
         return token.i + 1 < len(token.doc) and token.nbor(1).lower_ not in ("is", "story", "of")
     if is_run_on(token.doc):
         return token.lower_ != "love" or not {"of", "the", "my", "a", "for"} & {*before[-1:]}
-    return token.pos_ == "VERB" and token.dep_ not in ("amod", "relcl", "xcomp", "advcl", "acl")
+    # "The mice love this trap" is a true report: it is a person's liking that is feigned.
+    is_own = subjects <= {"i", "we", "you", "he", "she", "everyone", "everybody"}
+    return (
+        is_own
+        and token.pos_ == "VERB"
+        and token.dep_ not in ("amod", "relcl", "xcomp", "advcl", "acl")
+    )
 
 
 def _is_name(token: Token, text: str) -> bool:

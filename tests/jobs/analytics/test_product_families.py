@@ -57,9 +57,10 @@ def test_a_counter_links_when_the_review_is_the_same(family, case):
 
 
 def test_names_do_not_depend_on_the_order_of_links():
-    links = [[f"{n:04}", f"{n + 1:04}"] for n in range(3000)]
+    links = [{"previous": f"{n:04}", "linked": f"{n + 1:04}"} for n in range(3000)]
     for order in (links, links[::-1], links[::2] + links[1::2]):
-        assert set(family_names(order).values()) == {"0000"}
+        names = family_names(pa.Table.from_pylist(order))
+        assert names == {link["linked"]: "0000" for link in links}
 
 
 def test_the_electronics_products_are_222_families(spark, shared_data):

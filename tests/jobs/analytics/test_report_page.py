@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 from scored_frames import THRESHOLDS, batch, flat, nested, products, review, sentence
 
 from sasi_core.errors import InputError
-from sasi_jobs.analytics import aggregation, page
+from sasi_jobs.analytics import aggregation, choice, page
 from sasi_jobs.analytics.document import build_document
 from sasi_jobs.analytics.report import write_report
 from sasi_jobs.analytics.selection import Selection, with_covariate
@@ -150,7 +150,7 @@ def test_filters_apply_to_figures_and_quotes(write):
 
 def test_a_large_corpus_is_cut_and_the_page_says_so(spark, monkeypatch):
     for name, limit in {"MAX_RANKED": 20, "MAX_POPULAR": 5, "MAX_STUDIED": 35}.items():
-        monkeypatch.setattr(aggregation, name, limit)
+        monkeypatch.setattr(choice, name, limit)
     known = with_covariate(products(spark, PRODUCTS), None)
     corpus = aggregation.aggregate(nested(spark, REVIEWS), known, THRESHOLDS, Selection())
     document = build_document(corpus, Selection(), None, None)

@@ -1,7 +1,6 @@
 import csv
 import json
-import subprocess
-import sys
+import re
 from importlib.resources import files
 
 import pytest
@@ -9,6 +8,8 @@ from sklearn.metrics import roc_auc_score
 
 from sasi_core import load_model
 from sasi_core.models.examples import bundled_seed
+
+FEW_PATTERNS = {"SASI_MAX_PATTERNS": "16"}
 
 
 def write_csv(path, rows):
@@ -68,13 +69,12 @@ def test_rows_with_titles_are_reviews(sasi, tmp_path):
     assert precision == {"star-sentiment": 1, "1-3 stars": 0.5}
 
 
-def test_cross_validation_gives_six_rows_without_java(sentences):
-    command = ["evaluate", str(sentences), "--cross-validate", "--repeats", "1", "--json"]
-    result = subprocess.run([sys.executable, "-m", "sasi_jobs", *command], capture_output=True)
-    assert result.returncode == 0, result.stderr
-    assert b"Starting Spark" not in result.stderr
-    table = json.loads(result.stdout)["cross_validation"]
-    assert (len(table["rows"]), table["enriched"]) == (6, 0)
+def test_cross_validation_gives_six_rows_without_spark(sasi, sentences, monkeypatch):
+    monkeypatch.delattr("sasi_jobs.labelling.validation.spark_session")
+    result = sasi("evaluate", sentences, "--cross-validate", "--repeats", 2, env=FEW_PATTERNS)
+    assert result.exit_code == 0, result.stderr
+    assert len(re.findall(r"^ (punctuation|pat|enrich|all).*\d\)", result.stdout, re.M)) == 6
+    assert "Enrichment needs --corpus" in result.stdout
 
 
 def test_cross_validation_enriches_from_a_corpus(sasi, spark, sentences, rows, tmp_path):
@@ -83,9 +83,8 @@ def test_cross_validation_enriches_from_a_corpus(sasi, spark, sentences, rows, t
         for n, row in enumerate(rows)
     ]
     corpus = write_csv(tmp_path / "corpus.csv", reviews)
-    result = sasi(
-        "evaluate", sentences, "--cross-validate", "--repeats=1", "--corpus", corpus, "--json"
-    )
+    options = ["--cross-validate", "--repeats", 1, "--corpus", corpus, "--json"]
+    result = sasi("evaluate", sentences, *options, env=FEW_PATTERNS)
     table = json.loads(result.stdout)["cross_validation"]
     assert 0.5 * len(rows) < table["enriched"] < 1.2 * len(rows)
     assert table["rows"][5]["auc"] != table["rows"][2]["auc"]

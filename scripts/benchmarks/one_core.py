@@ -1,0 +1,118 @@
+"""Times each scorer beside its peer, warm, on one core, with no Spark.
+
+    python scripts/benchmarks/one_core.py
+
+Both sides of a pair score the same sentences, each once per round; the best round counts.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+import corpus
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from sklearn.feature_extraction.text import HashingVectorizer
+from threadpoolctl import threadpool_limits
+
+from sasi_core import load_model
+from sasi_core.models.deep import base
+from sasi_core.text.sentences import split_reviews
+
+Pair = dict[str, float]
+ROUNDS = 3
+
+
+def rates(sentences: int, **contenders: Callable[[], object]) -> Pair:
+    """Sentences per CPU second. The first round, which warms up, is never the best."""
+    seconds: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(ROUNDS):
+        for name, job in contenders.items():
+            started = time.process_time()
+            job()
+            seconds[name].append(time.process_time() - started)
+    return {name: sentences / min(times) for name, times in seconds.items()}
+
+
+def texts_of(reviews: pa.Table) -> list[str]:
+    return split_reviews(reviews).texts.to_arrow().to_pylist()
+
+
+def hybrid(reviews: pa.Table) -> Pair:
+    model, texts = load_model("hybrid"), texts_of(reviews)
+    hashing = HashingVectorizer(ngram_range=(1, 2))
+    weights = np.random.default_rng(0).normal(size=hashing.n_features)
+    return rates(
+        len(texts),
+        ours=lambda: model.score_reviews(reviews),
+        peer=lambda: hashing.transform(texts) @ weights,
+    )
+
+
+def paper(reviews: pa.Table) -> Pair:
+    model = load_model("paper")
+    training = model.contents.arrays["vectors"].astype(np.float32)
+    lengths, k = (training**2).sum(axis=1), model.contents.settings["neighbours"]
+
+    def full_matrix() -> None:
+        """Spared the test for a shared pattern and the breaking of ties, which ours does."""
+        for vectors in model.vectors(split_reviews(reviews)):
+            distances = (-2 * vectors.astype(np.float32)) @ training.T
+            distances += lengths
+            model.vote(np.argpartition(distances, k, axis=1)[:, :k])
+
+    return rates(len(texts_of(reviews)), ours=lambda: model.score_reviews(reviews), peer=full_matrix)
+
+
+def paper_reference(reviews: pa.Table) -> Pair:
+    sys.path.append(str(Path(__file__).parents[2] / "tests"))
+    from reference_sasi import Scorer
+
+    model, texts = load_model("paper"), texts_of(reviews)
+    plain = Scorer(model)
+    return rates(
+        len(texts), ours=lambda: model.score_sentences(texts), peer=lambda: [*map(plain.score, texts)]
+    )
+
+
+def deep(reviews: pa.Table) -> Pair:
+    """The peer has the adapter merged in, and batches of 32 sorted by length."""
+    import torch
+
+    from sasi_core.models.deep.finetune import Network
+
+    torch.set_num_threads(1)
+    model, texts = load_model("deep"), texts_of(reviews)
+    weights, adapter = model.base_weights(), model.adapter
+    for name in (name.removesuffix(".up") for name in adapter if name.endswith(".up")):
+        weights[f"{name}.weight"] += adapter[f"{name}.up"].astype("f4") @ adapter[f"{name}.down"]
+    network = Network(weights, {name: adapter[name] for name in ("head.weight", "head.bias")})
+    tokenizer = base.Tokenizer(base.locate(base.TOKENIZER, None).read_text("utf-8"))
+
+    def in_pytorch() -> None:
+        sequences = sorted(tokenizer(texts), key=len)
+        with torch.inference_mode():
+            for start in range(0, len(sequences), 32):
+                network(sequences[start : start + 32])
+
+    return rates(len(texts), ours=lambda: model.score_sentences(texts), peer=in_pytorch)
+
+
+def compare(data: Path = corpus.DATA) -> dict[str, Pair]:
+    reviews = corpus.read_reviews(data)
+    products = pyarrow.csv.read_csv(data / "products.csv").select(["product_id", "product_title"])
+    reviews = reviews.join(products, "product_id", use_threads=False)
+    # Slower pairs get an evenly spread part of the corpus.
+    steps = {hybrid: 8, paper: 80, paper_reference: 10_000}
+    if find_spec("torch"):
+        steps[deep] = 2_500
+    with threadpool_limits(1):
+        return {pair.__name__: pair(reviews[::step]) for pair, step in steps.items()}
+
+
+if __name__ == "__main__":
+    print(json.dumps(compare(), indent=2))

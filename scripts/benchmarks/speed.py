@@ -1,0 +1,48 @@
+"""The speed table of docs/benchmarks.md: every pair, side by side in one run.
+
+    python scripts/benchmarks/speed.py
+
+Needs the electronics corpus, and PyTorch for the row on `deep`. Exits 1 if a target is missed.
+"""
+
+import os
+import sys
+
+import corpus
+import one_core
+import spark_peers
+
+# Each pair's name, and the least that our speed over the peer's may be.
+PAIRS = {
+    "hybrid": ("`hybrid` from raw reviews", "HashingVectorizer and a dot product", 3),
+    "spark_ml": ("`sasi score`, `local[2]`", "Spark ML's text pipeline", 4),
+    "floor": ("`sasi score`, `local[2]`", "Regex split and write, no scoring", 1 / 2.5),
+    "paper": ("`paper`, exact neighbours", "The same features, full BLAS matrix", 1.5),
+    "paper_reference": ("`paper`, compiled", "The plain Python reference", 50),
+    "deep": ("`deep`", "The same network in PyTorch, float32", 2),
+}
+
+
+def main() -> None:
+    figures = {
+        name: (f"{pair['ours']:,.0f}/s", f"{pair['peer']:,.0f}/s", pair["ours"] / pair["peer"])
+        for name, pair in one_core.compare().items()
+    }
+    spark = spark_peers.compare(*(str(corpus.DATA / n) for n in ("reviews.parquet", "products.csv")))
+    for name in ("spark_ml", "floor"):
+        figures[name] = f"{spark['score']:.1f} s", f"{spark[name]:.1f} s", spark[name] / spark["score"]
+
+    print("| Ours | | Against | | Our speed over theirs | Target |\n|---|--:|---|--:|--:|--:|")
+    for name, (ours, peer, target) in PAIRS.items():
+        if name in figures:
+            mine, theirs, ratio = figures[name]
+            print(f"| {ours} | {mine} | {peer} | {theirs} | {ratio:,.2f}× | {target:g}× |")
+    print(
+        f"\nStarting Spark took {spark['startup']:.1f} s and the first, cold `sasi score`"
+        f" {spark['score_cold']:.1f} s more, on {os.cpu_count()} cores."
+    )
+    sys.exit(any(ratio < PAIRS[name][2] for name, (_, _, ratio) in figures.items()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,158 @@
+"""Trains `hybrid` in PyTorch on the teacher's scores and on the labels, then stores it in integers."""
+
+from collections import Counter
+
+import numpy as np
+import torch
+from sklearn.decomposition import PCA
+from torch.nn import functional
+
+from sasi_core.hashing import keys_of
+from sasi_core.models.deep import base
+from sasi_core.models.hybrid import ngrams, windows
+from sasi_core.models.hybrid.model import punctuation_features
+from sasi_core.patterns.phrases import PatternIndex
+from sasi_core.text.sentences import Sentences
+
+VOCABULARY, DIMENSIONS = 30_000, 128
+EPOCHS, BATCH = 4, 256
+WORD_DROPOUT, NGRAM_DROPOUT = 0.08, 0.3
+
+
+def word_vectors(counts: Counter[str]) -> tuple[list[str], np.ndarray]:
+    """The most frequent tokens, each starting from the base network's own embedding of it."""
+    words = [word for word, _ in sorted(counts.items(), key=lambda p: (-p[1], p[0]))[:VOCABULARY]]
+    embeddings = base.load_weights(None)["embeddings.word_embeddings.weight"]
+    pieces = base.Tokenizer(base.locate(base.TOKENIZER, None).read_text())(words)
+    vectors = np.array([embeddings[ids[1:-1]].mean(axis=0) for ids in pieces])
+    vectors = PCA(DIMENSIONS, random_state=0).fit_transform(vectors)
+    return words, np.vstack([np.zeros((2, DIMENSIONS)), vectors / vectors.std()]).astype("f4")
+
+
+def _ranges(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The items of the chosen rows, and for each the place of its row among them."""
+    sizes = offsets[rows + 1] - offsets[rows]
+    owner = np.repeat(np.arange(len(rows)), sizes)
+    return np.arange(sizes.sum()) + (offsets[rows] - np.cumsum(sizes) + sizes)[owner], owner
+
+
+class Student:
+    def __init__(
+        self, words: list[str], vectors: np.ndarray, index: PatternIndex, patterns: int
+    ) -> None:
+        torch.manual_seed(0)
+        self.words, self.index = keys_of(words), index
+        self.sparse = {
+            "ngrams": torch.zeros(1 << ngrams.BITS, 3),
+            "patterns": torch.zeros(patterns, 3),
+            "words": torch.tensor(vectors),
+        }
+        self.dense = {
+            "filters": torch.randn(DIMENSIONS, 3 * windows.CHANNELS) * 0.03,
+            "kinds": torch.zeros(5, windows.CHANNELS),
+            "readout": torch.randn(2, 3, windows.CHANNELS) * 0.02,
+            "punctuation": torch.tensor([[0.0] * 3] * 5 + [[-2.5, -2, 0]]),
+        }
+        for tensor in (self.sparse | self.dense).values():
+            tensor.requires_grad_()
+
+    def fit(
+        self,
+        sentences: Sentences,
+        targets: np.ndarray,
+        importance: np.ndarray,
+        views: tuple[str, ...],
+    ) -> dict[str, np.ndarray]:
+        """`targets` and `importance` have a column per signal. Returns the model's arrays."""
+        self._read(sentences)
+        if "windows" not in views:
+            self.dense["readout"].data.zero_()
+        rates = {"ngrams": 0.12, "patterns": 0.02, "words": 0.04}
+        groups = [{"params": [self.sparse[name]], "lr": rate} for name, rate in rates.items()]
+        sparse = torch.optim.Adagrad(groups, initial_accumulator_value=0.003)
+        dense = torch.optim.AdamW(self.dense.values(), 3e-3, weight_decay=0.02)
+        random, batches = np.random.default_rng(0), len(targets) // BATCH + 1
+        schedule = torch.optim.lr_scheduler.LinearLR(dense, 1, 0.02, EPOCHS * batches)
+        for _ in range(EPOCHS):
+            for rows in np.array_split(random.permutation(len(targets)), batches):
+                loss = functional.binary_cross_entropy_with_logits(
+                    self._logits(rows, views, random),
+                    torch.tensor(targets[rows], dtype=torch.float32),
+                    torch.tensor(importance[rows], dtype=torch.float32),
+                    reduction="sum",
+                )
+                loss.backward()
+                for optimiser in (sparse, dense):
+                    optimiser.step()
+                    optimiser.zero_grad()
+                schedule.step()
+        return self._arrays()
+
+    def _read(self, sentences: Sentences) -> None:
+        self.tokens = tokens = sentences.tokens
+        self.buckets, self.bucket_offsets = ngrams.buckets(tokens)
+        self.scales = torch.tensor(ngrams.scales(tokens), dtype=torch.float32)
+        self.word_rows = windows.word_rows(windows.vocabulary_table(self.words), tokens)
+        matched, self.matches = self.index.find(tokens)
+        self.match_offsets = np.searchsorted(matched, np.arange(len(sentences) + 1))
+        self.punctuation = torch.tensor(punctuation_features(sentences), dtype=torch.float32)
+
+    def _look_up(self, name: str, rows: np.ndarray) -> torch.Tensor:
+        distinct, inverse = np.unique(rows, return_inverse=True)
+        found = functional.embedding(torch.tensor(distinct).long(), self.sparse[name], sparse=True)
+        return found.index_select(0, torch.tensor(inverse))
+
+    def _logits(
+        self, rows: np.ndarray, views: tuple[str, ...], random: np.random.Generator
+    ) -> torch.Tensor:
+        used = torch.tensor([float("punctuation" in views)] * 5 + [1.0])
+        logits = (self.punctuation[rows] * used) @ self.dense["punctuation"]
+        if "ngrams" in views:
+            items, owner = _ranges(self.bucket_offsets, rows)
+            kept = random.random(len(items)) > NGRAM_DROPOUT
+            weights = self._look_up("ngrams", self.buckets[items[kept]].astype(np.int64))
+            sums = torch.zeros_like(logits).index_add(0, torch.tensor(owner[kept]), weights)
+            logits = logits + sums * self.scales[rows, None] / (1 - NGRAM_DROPOUT)
+        if "patterns" in views:
+            items, owner = _ranges(self.match_offsets, rows)
+            weights = self._look_up("patterns", self.matches[items])
+            logits = logits.index_add(0, torch.tensor(owner), weights)
+        return logits + self._windows(rows, random) if "windows" in views else logits
+
+    def _windows(self, rows: np.ndarray, random: np.random.Generator) -> torch.Tensor:
+        items, owner = _ranges(self.tokens.offsets, rows)
+        own = self.word_rows[items] * (random.random(len(items)) > WORD_DROPOUT)
+        before = np.where(np.diff(owner, prepend=-1), windows.EDGE, np.roll(own, 1))
+        after = np.where(np.diff(owner, append=-1), windows.EDGE, np.roll(own, -1))
+        distinct, inverse = np.unique([before, own, after], return_inverse=True)
+        vectors = functional.dropout(self._look_up("words", distinct), 0.15)
+        parts = (vectors @ self.dense["filters"]).view(-1, windows.CHANNELS)
+        total = functional.embedding_bag(torch.tensor(inverse.T * 3 + [0, 1, 2]), parts, mode="sum")
+        kinds = self.dense["kinds"].index_select(0, torch.tensor(self.tokens.kinds[items]).long())
+        active, starts = torch.relu(total + kinds), np.searchsorted(owner, np.arange(len(rows)))
+        pooled = (
+            functional.embedding_bag(torch.arange(len(own)), active, torch.tensor(starts), mode=mode)
+            for mode in ("max", "mean")
+        )
+        return sum(p @ readout.T for p, readout in zip(pooled, self.dense["readout"], strict=True))
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        fitted = {name: t.detach().numpy() for name, t in (self.sparse | self.dense).items()}
+
+        def whole(name: str, step: float, kind: type) -> np.ndarray:
+            limit = np.iinfo(kind).max
+            return np.rint(fitted[name] / step).clip(-limit, limit).astype(kind)
+
+        word_step, filter_step = (np.abs(fitted[n]).max() / 127 for n in ("words", "filters"))
+        return {
+            # In steps of 16, which costs no accuracy and halves the compressed size.
+            "ngram_weights": whole("ngrams", 16 * ngrams.STEP, np.int16).clip(-2047, 2047) * 16,
+            "pattern_weights": fitted["patterns"],
+            "punctuation_weights": fitted["punctuation"],
+            "words": self.words,
+            "word_vectors": whole("words", word_step, np.int8),
+            "filters": whole("filters", filter_step, np.int8),
+            "filter_step": np.array([word_step * filter_step / windows.ACTIVATION_STEP], "f4"),
+            "kind_vectors": whole("kinds", windows.ACTIVATION_STEP, np.int16),
+            "readout": whole("readout", windows.READOUT_STEP, np.int16),
+        }

@@ -1,0 +1,97 @@
+import json
+from importlib.resources import files
+
+import pyarrow as pa
+import pytest
+
+from sasi_core import load_model, schema
+from sasi_core.models.examples import Examples, bundled_seed
+from sasi_core.patterns.enrichment import Search
+from sasi_core.patterns.parameters import Parameters
+from sasi_core.patterns.word_classes import count_words
+from sasi_core.text.sentences import split_reviews
+from sasi_jobs import score_reviews
+from sasi_jobs.scoring import flatten, score_flat
+from sasi_jobs.session import spark_schema
+from sasi_jobs.settings import Settings
+from sasi_jobs.training import corpus as passes
+from sasi_jobs.training.job import train_model
+
+SAMPLE = files("sasi_core").joinpath("data/sample")
+REVIEWS = pa.Table.from_pylist(
+    [json.loads(line) for line in SAMPLE.joinpath("reviews.jsonl").read_text("utf-8").splitlines()]
+)
+
+
+def in_order(table):
+    return sorted(table.to_pylist(), key=lambda row: (row["review_id"], row.get("position")))
+
+
+@pytest.mark.parametrize("name", ["paper", "hybrid"])
+def test_spark_scores_equal_the_librarys(spark, name):
+    model, frame = load_model(name), spark.createDataFrame(REVIEWS).repartition(3)
+    scored = score_reviews(frame, model)
+    assert in_order(scored.toArrow()) == in_order(model.score_reviews(REVIEWS))
+    flat = in_order(model.score_flat(REVIEWS))
+    assert in_order(flatten(scored).toArrow()) == in_order(score_flat(frame, model).toArrow()) == flat
+
+
+def test_deep_scores_on_the_workers_from_text_alone(spark):
+    pytest.importorskip("onnxruntime", reason="needs the deep extra")
+    model, texts = load_model("deep"), REVIEWS.select(["text"])[:4]
+    scored = score_reviews(spark.createDataFrame(texts).coalesce(1), model).toArrow()
+    assert scored.to_pylist() == model.score_reviews(texts).to_pylist()
+
+
+def test_corpus_passes_equal_their_in_memory_twins(spark):
+    corpus = spark.createDataFrame(REVIEWS).repartition(3)
+    counts = dict(zip(*count_words(split_reviews(REVIEWS)).to_pydict().values(), strict=True))
+    per_million, total = passes.word_frequencies(corpus, 2000)
+    assert total == sum(counts.values())
+    assert per_million == {w: round(1e6 * n / total, 2) for w, n in counts.items() if n >= total / 500}
+
+    search = Search(Examples(bundled_seed()), Parameters(min_query_words=2, max_hits=2))
+    expected = search.hits(REVIEWS)
+    assert len(expected) > 100
+    assert passes.search_corpus(corpus, search, 2) == expected
+
+
+@pytest.mark.parametrize("method", ["paper", "hybrid"])
+def test_the_model_id_does_not_depend_on_partitioning(spark, method):
+    products = spark.createDataFrame([], spark_schema(schema.PRODUCT))
+    first, second = (
+        train_model(spark, frame, products, Settings(min_query_words=3), method=method).model_id
+        for frame in (
+            spark.createDataFrame(REVIEWS).coalesce(1),
+            spark.createDataFrame(REVIEWS[::-1]).repartition(3),
+        )
+    )
+    assert first == second != load_model(method).model_id
+
+
+def test_train_writes_a_model_that_explain_opens(spark, sasi, tmp_path):
+    out = tmp_path / "model"
+    trained = sasi("train", SAMPLE / "reviews.jsonl", "--method", "paper", "--out", out)
+    assert trained.exit_code == 0, trained.stderr
+    assert "using the shipped frequencies" in trained.stderr
+    explained = json.loads(sasi("explain", "Thanks a lot, Acme.", "--model", out, "--json").stdout)
+    assert explained["model_id"] in trained.stdout
+    assert len(explained["sentences"][0]["neighbours"]) == 5
+
+
+@pytest.mark.parametrize(
+    ("seed", "message"),
+    [("Fine,1\nGood,2\n", "needs both"), ("Zzz,5\nYyy,1\n", "no pattern survived")],
+)
+def test_a_seed_that_cannot_teach_is_refused(spark, sasi, tmp_path, seed, message):
+    (tmp_path / "seed.csv").write_text("text,label\n" + seed)
+    options = ["--method", "paper", "--seed", tmp_path / "seed.csv", "--out", tmp_path / "model"]
+    result = sasi("train", SAMPLE / "reviews.jsonl", *options)
+    assert (result.exit_code, message in result.stderr) == (2, True)
+    assert not (tmp_path / "model").exists()
+
+
+def test_explain_shows_markup_as_text(sasi):
+    shown = sasi("explain", "[bold]Lovely[/bold] Zorvex.", "--product-title", "Zorvex kettle").stdout
+    assert "[bold]Lovely[/bold] Zorvex." in shown
+    assert "[company]" in shown
