@@ -42,7 +42,9 @@ def _match(parts, readings, alpha, gamma):
             longest[i + 1] = max(longest[i + 1], longest[i], old[i] + (part in reading))
             with_hfw[i + 1] = max(with_hfw[i + 1], with_hfw[i])
             if part in reading:
-                with_hfw[i + 1] = max(with_hfw[i + 1], (old_with_hfw if part == "CW" else old)[i] + 1)
+                with_hfw[i + 1] = max(
+                    with_hfw[i + 1], (old_with_hfw if part == "CW" else old)[i] + 1
+                )
     found = with_hfw[size]
     return alpha if found == size else gamma * found / size if found > 1 else 0
 

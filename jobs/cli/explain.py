@@ -66,7 +66,9 @@ def _lines(sentence: dict[str, Any]) -> dict[str, str | None]:
         + (", flagged" if sentence["is_sarcastic"] else ""),
         "meant": sentence.get("literal"),
         "words": "  ".join(f"{word['word']} {word['effect']:+.1f}" for word in words),
-        "classes": " ".join(slots[token["class"]].format(token["token"]) for token in sentence["tokens"])
+        "classes": " ".join(
+            slots[token["class"]].format(token["token"]) for token in sentence["tokens"]
+        )
         + "\nHFW, (CW), both*",
         "patterns": "\n".join(map(_pattern, sentence.get("patterns", [])[:_SHOWN])),
         "neighbours": "  ".join(

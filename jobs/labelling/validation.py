@@ -29,7 +29,7 @@ from sasi_jobs.labelling.files import LabelFile
 from sasi_jobs.session import spark_session
 from sasi_jobs.settings import Settings
 from sasi_jobs.training import corpus as passes
-from sasi_jobs.training.job import in_corpus_families, word_classes, parameters_from
+from sasi_jobs.training.job import in_corpus_families, parameters_from, word_classes
 
 
 def validate(

@@ -59,7 +59,9 @@ def train_model(
         classes, words = word_classes(corpus, settings)
     with progress.stage("Searching the corpus for the seed's phrases", spark):
         search = Search(labelled, parameters)
-        acquired = search.acquired(labelled, passes.search_corpus(corpus, search, settings.max_hits))
+        acquired = search.acquired(
+            labelled, passes.search_corpus(corpus, search, settings.max_hits)
+        )
     provenance = {
         "sasi": version("sasi"),
         "corpus_words": words,
@@ -85,7 +87,9 @@ def train_model(
         sample = passes.sample_reviews(corpus, _ANCHOR_REVIEWS)
         taught = (None, None) if own is None else (labelled, Examples(acquired))
         lessons = Lessons(classes, patterns, sample, *taught)
-        return adapt(loading.load_model(method, base_model=settings.base_model), lessons, provenance)
+        return adapt(
+            loading.load_model(method, base_model=settings.base_model), lessons, provenance
+        )
 
 
 def word_classes(corpus: DataFrame, settings: Settings) -> tuple[WordClasses, int]:

@@ -46,7 +46,9 @@ class Contents:
     @classmethod
     def from_files(cls, files: Mapping[str, bytes], where: str) -> "Contents":
         def damaged(name: str, cause: object) -> InputError:
-            return InputError(f"{where}/{name}: the model is damaged ({cause}); copy or train it again")
+            return InputError(
+                f"{where}/{name}: the model is damaged ({cause}); copy or train it again"
+            )
 
         for name in (MANIFEST, ARRAYS):
             if name not in files:

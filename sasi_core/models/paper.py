@@ -78,7 +78,9 @@ class PaperModel(Model):
     def predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
         votes = [self.vote(self.neighbours.nearest(part)[0]) for part in self.vectors(sentences)]
         probability = (np.concatenate([np.empty(0), *votes]) - 1) / 4
-        return Scores(probability, probability, per_review(np.maximum, probability, sentences.starts))
+        return Scores(
+            probability, probability, per_review(np.maximum, probability, sentences.starts)
+        )
 
     def evidence(self, sentences: Sentences) -> list[dict[str, Any]]:
         return [self._evidence(vector) for part in self.vectors(sentences) for vector in part]

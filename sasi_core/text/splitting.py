@@ -63,7 +63,9 @@ def _full_stop_ends(
     kind = lookup(abbreviations, span_key(data, word, dot, True))
     dotted = single and is_letter(first) and word > start and at(data, word - 1) == DOT
     initial = single and is_upper(first) and first != _I and not dotted
-    numbering = word == start and dot - word <= 2 and is_digit(first) and is_digit(at(data, dot - 1))
+    numbering = (
+        word == start and dot - word <= 2 and is_digit(first) and is_digit(at(data, dot - 1))
+    )
     if kind == _NEVER_FINAL or numbering or initial:
         return False
     upper = is_upper(at(data, following))

@@ -65,7 +65,9 @@ def paper(reviews: pa.Table) -> Pair:
             distances += lengths
             model.vote(np.argpartition(distances, k, axis=1)[:, :k])
 
-    return rates(len(texts_of(reviews)), ours=lambda: model.score_reviews(reviews), peer=full_matrix)
+    return rates(
+        len(texts_of(reviews)), ours=lambda: model.score_reviews(reviews), peer=full_matrix
+    )
 
 
 def paper_reference(reviews: pa.Table) -> Pair:
@@ -75,7 +77,9 @@ def paper_reference(reviews: pa.Table) -> Pair:
     model, texts = load_model("paper"), texts_of(reviews)
     plain = Scorer(model)
     return rates(
-        len(texts), ours=lambda: model.score_sentences(texts), peer=lambda: [*map(plain.score, texts)]
+        len(texts),
+        ours=lambda: model.score_sentences(texts),
+        peer=lambda: [*map(plain.score, texts)],
     )
 
 

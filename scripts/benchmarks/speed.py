@@ -28,9 +28,15 @@ def main() -> None:
         name: (f"{pair['ours']:,.0f}/s", f"{pair['peer']:,.0f}/s", pair["ours"] / pair["peer"])
         for name, pair in one_core.compare().items()
     }
-    spark = spark_peers.compare(*(str(corpus.DATA / n) for n in ("reviews.parquet", "products.csv")))
+    spark = spark_peers.compare(
+        *(str(corpus.DATA / n) for n in ("reviews.parquet", "products.csv"))
+    )
     for name in ("spark_ml", "floor"):
-        figures[name] = f"{spark['score']:.1f} s", f"{spark[name]:.1f} s", spark[name] / spark["score"]
+        figures[name] = (
+            f"{spark['score']:.1f} s",
+            f"{spark[name]:.1f} s",
+            spark[name] / spark["score"],
+        )
 
     print("| Ours | | Against | | Our speed over theirs | Target |\n|---|--:|---|--:|--:|--:|")
     for name, (ours, peer, target) in PAIRS.items():

@@ -16,16 +16,21 @@ class Pass(NamedTuple):
 
     last_round: int  # of the mined labels
     learning_rate: float
-    happy: int  # from regular reviews of four or five stars
     literal: int  # mined, and labelled 1 or 2
-    beside_passages: int
     seed_share: float
+    happy: int = 0  # from regular reviews of four or five stars
+    beside_passages: int = 0
+
+    @property
+    def clean_labels_only(self) -> bool:
+        return self.happy == 0
 
 
+# The first pass learns what sarcasm is, before the noisy marked passages can mislead it.
 PASSES = (
-    Pass(1, 1e-3, 2300, 2600, 0, 1.0),
-    Pass(2, 9e-4, 2800, 3400, 1100, 0.4),
-    Pass(3, 6e-4, 2800, 3400, 900, 0.4),
+    Pass(3, 1e-3, literal=3600, seed_share=1.0),
+    Pass(3, 9e-4, literal=2400, seed_share=0.3, happy=4600, beside_passages=1300),
+    Pass(4, 5e-4, literal=3600, seed_share=0.3, happy=3600, beside_passages=1100),
 )
 
 
@@ -33,9 +38,19 @@ def _some(table: pd.DataFrame, scarce: pd.Series, others: int, seed: int) -> pd.
     return pd.concat([table[scarce], table[~scarce].sample(others, random_state=seed)])
 
 
-def examples(data: Path, sentences: pd.DataFrame, plan: Pass) -> pd.DataFrame:
-    """Output 0 learns "is this sarcastic?"; output 1, "would a crowd worker mark this?"."""
-    seed = plan.last_round
+def _read_one_by_one(sentences: pd.DataFrame, plan: Pass, seed: int) -> pd.DataFrame:
+    mined = corpora.mined(sentences).query("round <= @plan.last_round")
+    mined = _some(mined, mined.label > 2, plan.literal, seed)
+    written = corpora.seed().sample(frac=plan.seed_share, random_state=seed)
+    if not plan.clean_labels_only:
+        written = pd.concat([written, corpora.contrasts().sample(frac=0.6, random_state=seed)])
+    read = pd.concat([mined.assign(sarcastic_weight=1.5), written.assign(sarcastic_weight=1.0)])
+    return read.assign(
+        sarcastic=TARGETS[read.label], marked=1.0, marked_weight=np.where(read.label > 3, 0.1, 0)
+    )
+
+
+def _passages(data: Path, plan: Pass, seed: int) -> pd.DataFrame:
     marked = corpora.marked(data).query("not held_out")
     marked = _some(marked, (marked.label == 5) | (marked.rating <= 3), plan.happy, seed)
     inside = marked.label == 5
@@ -43,18 +58,18 @@ def examples(data: Path, sentences: pd.DataFrame, plan: Pass) -> pd.DataFrame:
         sarcastic=0.0,
         sarcastic_weight=np.where(inside, 0, 0.5),
         marked=inside * 1.0,
-        marked_weight=np.where(inside | (marked.rating <= 3), 1.3, 1),
+        marked_weight=np.where(inside, 1.5, 1),
     )
     beside = corpora.beside_passages(data).sample(plan.beside_passages, random_state=seed)
     beside = beside.assign(sarcastic=0.0, sarcastic_weight=0.0, marked=0.75, marked_weight=0.6)
-    mined = corpora.mined(sentences).query("round <= @plan.last_round")
-    mined = _some(mined, mined.label > 2, plan.literal, seed)
-    written = corpora.seed().sample(frac=plan.seed_share, random_state=seed - 1)
-    read = pd.concat([mined.assign(sarcastic_weight=1.5), written.assign(sarcastic_weight=1.0)])
-    read = read.assign(
-        sarcastic=TARGETS[read.label], marked=1.0, marked_weight=np.where(read.label > 3, 0.1, 0)
-    )
-    return pd.concat([marked, beside, read], ignore_index=True)
+    return pd.concat([marked, beside])
+
+
+def examples(data: Path, sentences: pd.DataFrame, number: int) -> pd.DataFrame:
+    """Output 0 learns "is this sarcastic?"; output 1, "would a crowd worker mark this?"."""
+    plan = PASSES[number]
+    read = _read_one_by_one(sentences, plan, number)
+    return read if plan.clean_labels_only else pd.concat([_passages(data, plan, number), read])
 
 
 def train(data: Path, sentences: pd.DataFrame, work: Path) -> Path:
@@ -66,7 +81,7 @@ def train(data: Path, sentences: pd.DataFrame, work: Path) -> Path:
     for number, plan in enumerate(PASSES):
         checkpoint = work / f"adapter-{number + 1}.npz"
         if not checkpoint.exists():
-            rows = examples(data, sentences, plan)
+            rows = examples(data, sentences, number)
             adapter = finetune.train_pass(
                 finetune.Network(weights, adapter),
                 tokenizer(list(rows.text)),
@@ -78,7 +93,7 @@ def train(data: Path, sentences: pd.DataFrame, work: Path) -> Path:
             )
             np.savez(checkpoint, **adapter)
         adapter = dict(np.load(checkpoint))
-    np.savez(work / "adapter.npz", **averaged(dict(np.load(work / "adapter-1.npz")), adapter))
+    np.savez(work / "adapter.npz", **averaged(dict(np.load(work / "adapter-2.npz")), adapter))
     return work / "adapter.npz"
 
 

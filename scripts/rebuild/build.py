@@ -51,7 +51,9 @@ def kept(folder: Path, make: Callable[[], Contents | None]) -> Contents:
 def train_paper(data: Path, out: Path) -> None:
     reviews = [data / name / "reviews.parquet" for name in ("electronics", "mixed")]
     options = ["--products", data / "electronics" / "products.csv", "--method", "paper"]
-    subprocess.run([sys.executable, "-m", "sasi_jobs", "train", *reviews, *options, "--out", out], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "sasi_jobs", "train", *reviews, *options, "--out", out], check=True
+    )
 
 
 def main(data: Path, work: Path, ablations: bool) -> None:
@@ -84,11 +86,15 @@ def main(data: Path, work: Path, ablations: bool) -> None:
 
     calibration, threshold = held_out.calibrate(quick, PRECISION["hybrid"])
     fitted = hybrid.fitted | {"calibration": calibration}
-    hybrid = replace(hybrid, settings={"threshold": threshold}, fitted=fitted, provenance=PROVENANCE)
+    hybrid = replace(
+        hybrid, settings={"threshold": threshold}, fitted=fitted, provenance=PROVENANCE
+    )
     save(hybrid, SHIPPED / "hybrid")
     deep_calibration, threshold = held_out.calibrate(deep, PRECISION["deep"])
     settings = {"threshold": threshold, "base": base.NAME, "base_checksum": base.checksum(None)}
-    save(assemble(hybrid, teacher.adapter, deep_calibration, settings, PROVENANCE), SHIPPED / "deep")
+    save(
+        assemble(hybrid, teacher.adapter, deep_calibration, settings, PROVENANCE), SHIPPED / "deep"
+    )
 
     for name, signals, own in (("hybrid", quick, calibration), ("deep", deep, deep_calibration)):
         print(name, held_out.sentence_figures(signals, own), held_out.review_figures(signals))
@@ -96,7 +102,11 @@ def main(data: Path, work: Path, ablations: bool) -> None:
         variants = {"distillation": student("untaught", None)}
         variants |= {view: student(f"no-{view}", taught, view) for view in distillation.VIEWS}
         for name, contents in variants.items():
-            print("without", name, held_out.sentence_figures(HybridModel(contents).signals, calibration))
+            print(
+                "without",
+                name,
+                held_out.sentence_figures(HybridModel(contents).signals, calibration),
+            )
 
 
 if __name__ == "__main__":

@@ -35,7 +35,10 @@ def for_sentences(terms: Terms, truth: np.ndarray, weights: np.ndarray) -> dict:
 
 def for_reviews(terms: Terms, truth: np.ndarray) -> dict:
     unrated = {name: values for name, values in terms.items() if name != "displeasure"}
-    fits = {"review_text": _fit(unrated, truth, None, 0.3), "review_rated": _fit(terms, truth, None, 0.3)}
+    fits = {
+        "review_text": _fit(unrated, truth, None, 0.3),
+        "review_rated": _fit(terms, truth, None, 0.3),
+    }
     odds = REAL_REVIEW_SHARE / (1 - REAL_REVIEW_SHARE) * (1 - truth.mean()) / truth.mean()
     return {n: w | {"intercept": round(w["intercept"] + np.log(odds), 4)} for n, w in fits.items()}
 

@@ -30,6 +30,11 @@ def seed() -> pd.DataFrame:
     return pd.concat(pd.read_csv(path, sep="\t", quoting=3) for path in sorted(SEED.glob("*.tsv")))
 
 
+def contrasts() -> pd.DataFrame:
+    """Model-written sarcastic sentences, each with sincere ones that share its words."""
+    return pd.read_csv(HERE / "labels" / "contrasts.tsv", sep="\t", quoting=3)
+
+
 def marked(data: Path) -> pd.DataFrame:
     """Filatova's sentences: 5 inside a passage that crowd workers marked, 1 in regular reviews."""
     table = pd.read_csv(data / "labelled" / "sentences.csv", keep_default_na=False)
@@ -68,7 +73,9 @@ def sentences(reviews: pd.DataFrame) -> pd.DataFrame:
     found = split_reviews(pa.Table.from_pandas(reviews[["title", "text"]]))
     texts = found.texts.to_arrow().to_pylist()
     table = reviews.drop(columns=["title", "text"]).iloc[found.row_of].reset_index(drop=True)
-    return table.assign(text=texts, is_title=found.positions == 0, hash=[*map(sentence_hash, texts)])
+    return table.assign(
+        text=texts, is_title=found.positions == 0, hash=[*map(sentence_hash, texts)]
+    )
 
 
 def labelled_reviews(data: Path) -> pd.DataFrame:

@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from sasi_core.models.contents import Contents
 from sasi_core.models.examples import Examples
+from sasi_core.models.hybrid.model import HybridModel
 from sasi_core.models.sarcasm_levels import TARGETS
 from sasi_core.models.signals import SignalModel, logistic
-from sasi_core.models.hybrid.model import HybridModel
 from sasi_core.patterns.enrichment import enrich
 from sasi_core.patterns.parameters import Parameters
 from sasi_core.patterns.phrases import PatternIndex
@@ -31,7 +31,9 @@ def stages(reviews: pd.DataFrame, sentences: pd.DataFrame) -> dict:
     corpus = pa.Table.from_pandas(reviews.query("part == 'train'"))
     counts: Counter[str] = Counter()
     for part in chunks(corpus):
-        counts.update(dict(zip(*count_words(split_reviews(part)).to_pydict().values(), strict=True)))
+        counts.update(
+            dict(zip(*count_words(split_reviews(part)).to_pydict().values(), strict=True))
+        )
     total = counts.total()
     classes = WordClasses({word: round(1e6 * n / total, 2) for word, n in counts.items()})
     mined = corpora.mined(sentences)
@@ -57,7 +59,9 @@ def rows(data: Path, sentences: pd.DataFrame, taught: pd.DataFrame | None) -> pd
     train = sentences.query("part == 'train' and rating != 3")
     starred = train.groupby(train.rating > 3).sample(STARRED_SENTENCES // 2, random_state=0)
     parts = [
-        marked.assign(sarcastic=0.0, sarcastic_weight=~inside * 0.5, marked=inside * 1.0, marked_weight=1),
+        marked.assign(
+            sarcastic=0.0, sarcastic_weight=~inside * 0.5, marked=inside * 1.0, marked_weight=1
+        ),
         corpora.beside_passages(data).assign(marked=0.75, marked_weight=0.4),
         mined.assign(sarcastic=TARGETS[mined.label], sarcastic_weight=1.5),
         seed.assign(sarcastic=TARGETS[seed.label], sarcastic_weight=1.5),

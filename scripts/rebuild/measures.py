@@ -26,7 +26,9 @@ def _f1_at_true_count(truth: np.ndarray, scores: np.ndarray) -> float:
     return truth[np.argsort(-scores)[: truth.sum()]].mean()
 
 
-def _with_interval(measure: Callable, truth: pd.Series, scores: np.ndarray, groups: pd.Series) -> str:
+def _with_interval(
+    measure: Callable, truth: pd.Series, scores: np.ndarray, groups: pd.Series
+) -> str:
     """A 95% bootstrap interval that resamples products."""
     members = list(pd.Series(np.arange(len(truth))).groupby(groups.to_numpy()).indices.values())
     random, gold = np.random.default_rng(0), truth.to_numpy(bool)
@@ -40,7 +42,9 @@ class HeldOut:
     def __init__(self, data: Path, sentences: pd.DataFrame) -> None:
         self.marked = corpora.marked(data).query("held_out")
         self.reviews = corpora.labelled_reviews(data).query("held_out")
-        self.stand_in = corpora.mined(sentences.query("part != 'train' and rating <= 2"), "held_out")
+        self.stand_in = corpora.mined(
+            sentences.query("part != 'train' and rating <= 2"), "held_out"
+        )
         self.traffic = corpora.mined(sentences.query("part == 'calibrate'"), "calibration")
 
     def _review_terms(self, signals: Signals) -> dict[str, np.ndarray]:
@@ -69,7 +73,9 @@ class HeldOut:
             "model-labelled AUC": scored(self.stand_in),
         }
         return {
-            name: _with_interval(roc_auc_score, rows.label >= 3, rows.logit.to_numpy(), rows.family_id)
+            name: _with_interval(
+                roc_auc_score, rows.label >= 3, rows.logit.to_numpy(), rows.family_id
+            )
             for name, rows in sets.items()
         }
 
@@ -78,7 +84,9 @@ class HeldOut:
         terms, truth = pd.DataFrame(self._review_terms(signals)), self.reviews.sarcastic
         logits = {name: np.empty(len(truth)) for name in ("review_rated", "review_text")}
         for train, test in GroupKFold(10).split(terms, groups=self.reviews.product_id):
-            fitted = calibration.for_reviews(dict(terms.iloc[train]), truth.iloc[train].to_numpy(bool))
+            fitted = calibration.for_reviews(
+                dict(terms.iloc[train]), truth.iloc[train].to_numpy(bool)
+            )
             for name, values in logits.items():
                 values[test] = combine(fitted[name], dict(terms.iloc[test]))
         return {

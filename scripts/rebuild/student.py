@@ -131,7 +131,9 @@ class Student:
         kinds = self.dense["kinds"].index_select(0, torch.tensor(self.tokens.kinds[items]).long())
         active, starts = torch.relu(total + kinds), np.searchsorted(owner, np.arange(len(rows)))
         pooled = (
-            functional.embedding_bag(torch.arange(len(own)), active, torch.tensor(starts), mode=mode)
+            functional.embedding_bag(
+                torch.arange(len(own)), active, torch.tensor(starts), mode=mode
+            )
             for mode in ("max", "mean")
         )
         return sum(p @ readout.T for p, readout in zip(pooled, self.dense["readout"], strict=True))

@@ -1,4 +1,3 @@
-
 import pytest
 
 from sasi_core.errors import InputError

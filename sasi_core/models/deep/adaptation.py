@@ -20,7 +20,9 @@ _LEARNING_RATE = 2e-4
 
 def require_torch() -> None:
     if find_spec("torch") is None:
-        raise InputError("training deep on a seed needs PyTorch: install torch (its CPU build will do)")
+        raise InputError(
+            "training deep on a seed needs PyTorch: install torch (its CPU build will do)"
+        )
 
 
 def adapt_deep(model: DeepModel, lessons: Lessons, provenance: dict[str, Any]) -> DeepModel:

@@ -57,7 +57,9 @@ class _Graph:
         peak = self.op("ReduceMax", self.op("Abs", x), axes=[-1])
         step, zero = np.float32(1 / 127), np.uint8(128)
         quantised = self.op("QuantizeLinear", self.op("Div", x, peak), step, zero)
-        product = self.op("MatMulIntegerToFloat", quantised, levels, step, steps, zero, domain=_CONTRIB)
+        product = self.op(
+            "MatMulIntegerToFloat", quantised, levels, step, steps, zero, domain=_CONTRIB
+        )
         return self.op("Mul", product, peak)
 
     def norm(self, name: str, x: str) -> str:
@@ -103,7 +105,9 @@ def build(weights: dict[str, np.ndarray], adapter: dict[str, np.ndarray]) -> byt
         x = graph.layer(number, x)
     # Sums, not a matrix product, whose rounding would vary with the batch's size.
     terms = graph.op("Mul", graph.op("ReduceMean", x, axes=[1]), graph.adapter["head.weight"])
-    logits = graph.op("Add", graph.op("ReduceSum", terms, [2], keepdims=0), graph.adapter["head.bias"])
+    logits = graph.op(
+        "Add", graph.op("ReduceSum", terms, [2], keepdims=0), graph.adapter["head.bias"]
+    )
     body = helper.make_graph(
         graph.nodes,
         "sasi",

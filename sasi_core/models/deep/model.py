@@ -46,7 +46,9 @@ class DeepModel(SignalModel):
 
     def _arrays(self, prefix: str) -> dict[str, np.ndarray]:
         stored = self.contents.arrays
-        return {name.removeprefix(prefix): stored[name] for name in stored if name.startswith(prefix)}
+        return {
+            name.removeprefix(prefix): stored[name] for name in stored if name.startswith(prefix)
+        }
 
     def base_weights(self) -> dict[str, np.ndarray]:
         if base.checksum(self.base_folder) != self.contents.settings["base_checksum"]:
@@ -90,7 +92,9 @@ class DeepModel(SignalModel):
         quick = calibrated(self.hybrid.calibration, signals, sentences, ratings)
         # By the text alone, or the rating would reach `text_probability` through the screen.
         sent = quick.text_probability > self.screen
-        full = calibrated(self.calibration, self._refined(signals, sentences, sent), sentences, ratings)
+        full = calibrated(
+            self.calibration, self._refined(signals, sentences, sent), sentences, ratings
+        )
         return Scores(
             np.where(sent, full.probability, quick.probability),
             np.where(sent, full.text_probability, quick.text_probability),

@@ -58,9 +58,14 @@ class _Rows:
 def adapt_hybrid(shipped: HybridModel, lessons: Lessons, provenance: dict[str, Any]) -> HybridModel:
     model = _with_patterns(shipped, lessons)
     corpus = split_reviews(lessons.reviews)
-    features, before, after = _features(model, corpus), *(m.signals(corpus) for m in (shipped, model))
+    features, before, after = (
+        _features(model, corpus),
+        *(m.signals(corpus) for m in (shipped, model)),
+    )
     anchors = [
-        _Rows(features, after[:, n], logistic(before[:, n]), np.full(len(corpus), _ANCHOR_IMPORTANCE))
+        _Rows(
+            features, after[:, n], logistic(before[:, n]), np.full(len(corpus), _ANCHOR_IMPORTANCE)
+        )
         for n in range(3)
     ]
     stars = lessons.reviews["rating"].to_numpy()[corpus.row_of]
@@ -166,5 +171,7 @@ def _fit(parts: list[_Rows]) -> np.ndarray:
 
     if len(used):
         limits = {"maxiter": 25, "maxcor": 5}
-        change[used] = optimize.minimize(loss, change[used], jac=True, method="L-BFGS-B", options=limits).x
+        change[used] = optimize.minimize(
+            loss, change[used], jac=True, method="L-BFGS-B", options=limits
+        ).x
     return change

@@ -36,7 +36,9 @@ class HybridModel(SignalModel):
         return {
             "ngrams": ngrams.weigh(tokens, arrays["ngram_weights"]),
             "windows": self._windows.weigh(tokens),
-            "patterns": np.column_stack([np.bincount(sentence, w, len(sentences)) for w in matched]),
+            "patterns": np.column_stack(
+                [np.bincount(sentence, w, len(sentences)) for w in matched]
+            ),
             "punctuation": np.sum([np.outer(weights, count) for count, weights in counts], 0).T,
         }
 

@@ -34,7 +34,9 @@ def reference_logits(weights, adapter, ids):
         return y + x @ adapter[f"{name}.down"].T @ adapter[f"{name}.up"].T if adapted else y
 
     rows = {"word": ids, "position": 2 + np.arange(len(ids)), "token_type": 0}
-    x = norm("embeddings", sum(weights[f"embeddings.{k}_embeddings.weight"][v] for k, v in rows.items()))
+    x = norm(
+        "embeddings", sum(weights[f"embeddings.{k}_embeddings.weight"][v] for k, v in rows.items())
+    )
     for n in range(base.LAYERS):
         q, k, v = (
             project(f"{n}.attention.self.{name}", x).reshape(-1, 12, 64).swapaxes(0, 1)
@@ -49,7 +51,10 @@ def reference_logits(weights, adapter, ids):
 
 
 def test_the_quantised_graph_follows_the_float_network(deep):
-    tokenizer, weights = base.Tokenizer(base.locate(base.TOKENIZER, None).read_text()), deep.base_weights()
+    tokenizer, weights = (
+        base.Tokenizer(base.locate(base.TOKENIZER, None).read_text()),
+        deep.base_weights(),
+    )
     expected = [reference_logits(weights, deep.adapter, ids) for ids in tokenizer(TEXTS)]
     assert np.allclose(deep.encoder.logits(TEXTS), expected, atol=0.6)
 
@@ -62,7 +67,9 @@ def test_tells_sarcasm_from_complaint_and_from_praise(deep):
 def test_the_screen_leaves_unlikely_sentences_to_hybrid(deep):
     quick, full = (m.score_sentences(TEXTS).to_pylist() for m in (load_model("hybrid"), deep))
     second = sorted(row["text_probability"] for row in quick)[-2]
-    assert load_model("deep", screen=second).score_sentences(TEXTS).to_pylist() == full[:1] + quick[1:]
+    assert (
+        load_model("deep", screen=second).score_sentences(TEXTS).to_pylist() == full[:1] + quick[1:]
+    )
 
 
 def test_a_worker_needs_no_base_network(deep, tmp_path):

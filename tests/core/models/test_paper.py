@@ -24,7 +24,9 @@ def small_model(rows=None, **parameters):
     return fit_paper(seed, classes, limits, select(seed, classes, limits))
 
 
-@pytest.mark.parametrize("parameters", [{}, {"vote_weights": "inverse", "neighbours": 2, "alpha": 0.5}])
+@pytest.mark.parametrize(
+    "parameters", [{}, {"vote_weights": "inverse", "neighbours": 2, "alpha": 0.5}]
+)
 def test_scores_equal_the_reference(parameters):
     model = small_model(**parameters)
     scored = model.score_sentences([*TEXTS[:60], "", "zzz", "?"]).to_pydict()

@@ -105,7 +105,12 @@ def test_selection_drops_patterns_of_both_extremes_and_of_one_product():
 def test_enrichment_labels_hits_and_their_neighbours_and_backs_off():
     seed = examples(("So glad that I paid extra for this", 5, None), ("It came in a box", 1, None))
     reviews = pa.table(
-        {"text": ["Far. Before. Oh, so glad that I paid extra! After. Far.", "It came in two parts."]}
+        {
+            "text": [
+                "Far. Before. Oh, so glad that I paid extra! After. Far.",
+                "It came in two parts.",
+            ]
+        }
     )
 
     def acquired(**limits):

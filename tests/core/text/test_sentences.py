@@ -47,7 +47,11 @@ def test_splits_as_a_reader_would(expected):
 
 
 def test_splits_glued_sentences():
-    assert sentences_of("Fit for purpose.I love it!Buy") == ["Fit for purpose.", "I love it!", "Buy"]
+    assert sentences_of("Fit for purpose.I love it!Buy") == [
+        "Fit for purpose.",
+        "I love it!",
+        "Buy",
+    ]
 
 
 def test_cleans_markup_but_keeps_the_writers_own_brackets_and_scripts():

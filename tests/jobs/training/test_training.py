@@ -33,7 +33,9 @@ def test_spark_scores_equal_the_librarys(spark, name):
     scored = score_reviews(frame, model)
     assert in_order(scored.toArrow()) == in_order(model.score_reviews(REVIEWS))
     flat = in_order(model.score_flat(REVIEWS))
-    assert in_order(flatten(scored).toArrow()) == in_order(score_flat(frame, model).toArrow()) == flat
+    assert (
+        in_order(flatten(scored).toArrow()) == in_order(score_flat(frame, model).toArrow()) == flat
+    )
 
 
 def test_deep_scores_on_the_workers_from_text_alone(spark):
@@ -48,7 +50,9 @@ def test_corpus_passes_equal_their_in_memory_twins(spark):
     counts = dict(zip(*count_words(split_reviews(REVIEWS)).to_pydict().values(), strict=True))
     per_million, total = passes.word_frequencies(corpus, 2000)
     assert total == sum(counts.values())
-    assert per_million == {w: round(1e6 * n / total, 2) for w, n in counts.items() if n >= total / 500}
+    assert per_million == {
+        w: round(1e6 * n / total, 2) for w, n in counts.items() if n >= total / 500
+    }
 
     search = Search(Examples(bundled_seed()), Parameters(min_query_words=2, max_hits=2))
     expected = search.hits(REVIEWS)
@@ -92,6 +96,8 @@ def test_a_seed_that_cannot_teach_is_refused(spark, sasi, tmp_path, seed, messag
 
 
 def test_explain_shows_markup_as_text(sasi):
-    shown = sasi("explain", "[bold]Lovely[/bold] Zorvex.", "--product-title", "Zorvex kettle").stdout
+    shown = sasi(
+        "explain", "[bold]Lovely[/bold] Zorvex.", "--product-title", "Zorvex kettle"
+    ).stdout
     assert "[bold]Lovely[/bold] Zorvex." in shown
     assert "[company]" in shown
