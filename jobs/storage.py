@@ -55,6 +55,11 @@ def _local_path(uri: str) -> str:
         raise InputError("A path is empty. Is a shell variable unset?")
     if text.startswith("file:/"):
         text = unquote(re.sub(r"^file:(//(localhost)?)?", "", text))
+    elif found := re.match(r"([a-z][a-z0-9]+):/(?!/)", text):
+        # Hadoop's short form. Taken as a path, it would make a local folder named `hdfs:`.
+        raise InputError(
+            f"{text}: write an address as {found[1]}://HOST/PATH or {found[1]}:///PATH."
+        )
     return str(Path(text).expanduser().resolve())
 
 
@@ -86,6 +91,10 @@ def exists(uri: str) -> bool:
     return _kind(uri) != fs.FileType.NotFound
 
 
+def is_folder(uri: str) -> bool:
+    return _kind(uri) == fs.FileType.Directory
+
+
 def _kind(uri: str) -> fs.FileType:
     system, path = locate(uri)
     return system.get_file_info(path).type
@@ -93,7 +102,7 @@ def _kind(uri: str) -> fs.FileType:
 
 def list_names(uri: str) -> list[str]:
     """The sorted names directly inside a folder; none if there is no such folder."""
-    if _kind(uri) != fs.FileType.Directory:
+    if not is_folder(uri):
         return []
     system, path = locate(uri)
     return sorted(info.base_name for info in system.get_file_info(fs.FileSelector(path)))
@@ -202,7 +211,7 @@ def _swap(staging: str, uri: str, marker: str) -> None:
 
 def _move(source: str, target: str) -> None:
     system, path = locate(source)
-    if scheme(source) != "file" and _kind(source) == fs.FileType.Directory:
+    if scheme(source) != "file" and is_folder(source):
         # Object stores cannot rename a folder.
         system.create_dir(locate(target)[1])
         for name in list_names(source):

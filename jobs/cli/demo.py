@@ -41,7 +41,7 @@ def command(out: str, as_json: bool, **flags: Any) -> None:
     sample = files("sasi_core") / "data" / "sample"
     reviews, products = str(sample / "reviews.jsonl"), str(sample / "products.csv")
     lake, page = storage.join(out, "lake"), storage.join(out, "report.html")
-    open_manifest(out, create=True)
+    open_manifest(lake, create=True)
     with spark_session(settings, delta=True, uris=[out]) as spark:
         summary = run(
             spark, reviews, lake, products=products, model=DEFAULT_MODEL, settings=settings

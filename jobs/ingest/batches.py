@@ -13,6 +13,7 @@ from sasi_jobs.ingest.layouts import TABLE, Kind, Layout
 from sasi_jobs.ingest.prices import parse_currency, parse_price
 from sasi_jobs.ingest.rows import Row, cell_text
 from sasi_jobs.ingest.values import (
+    bare_ids,
     first_listed,
     first_name,
     parse_distinct,
@@ -75,8 +76,7 @@ def parse_columns(
     size = len(columns["source"])
     texts = {name: column for name, column in given.items() if column.type == pa.string()}
     for name in texts.keys() & IDS:
-        # `="007"` and `'007` are how people keep a spreadsheet from dropping the zeros.
-        columns[name] = pc.replace_substring_regex(texts[name], r'^="(.*)"$|^\'(\d+)$', r"\1\2")
+        columns[name] = bare_ids(texts[name])
     for name in texts.keys() & NAMES:
         columns[name] = parse_distinct(texts[name], first_name, pa.string())
     if "category" in texts and layout.lists_categories:

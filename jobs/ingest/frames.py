@@ -56,10 +56,15 @@ def clean_rows(
     return _judged(cleaned, _REVIEW_REASON if "text" in kind.matcher.required else _PRODUCT_REASON)
 
 
+def known_word(column: str) -> str:
+    """SQL for an id or a name, trimmed, and null where it only says that there is none."""
+    return f"CASE WHEN lower(trim({column})) NOT IN ({_WORDS_FOR_NOTHING}) THEN trim({column}) END"
+
+
 def _cleaned(name: str) -> str:
     """Unknown is null, whichever way the source spelled it."""
     if name in (*IDS, *NAMES, "reviewer_name"):
-        return f"CASE WHEN lower(trim({name})) NOT IN ({_WORDS_FOR_NOTHING}) THEN trim({name}) END"
+        return known_word(name)
     if name in ("title", "text", "product_title"):
         # The comparison spares nearly every row the regular expression.
         return rf"CASE WHEN {name} >= '!' OR {name} RLIKE r'\S' THEN trim({name}) END"

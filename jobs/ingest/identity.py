@@ -61,14 +61,17 @@ _STATUS = f"""CASE
 END"""
 
 # Different reviews that collide are told apart by their content.
-_ID = f"""CASE
-    WHEN NOT may_collide OR highest.content_hash = lowest.content_hash THEN key
-    ELSE concat_ws('-', review_id, {_ID_BY_CONTENT})
-END"""
+_ID_APART = f"concat_ws('-', review_id, {_ID_BY_CONTENT})"
+_COLLIDES = "may_collide AND highest.content_hash != lowest.content_hash"
+_ID = f"CASE WHEN {_COLLIDES} THEN {_ID_APART} ELSE key END"
+# The id that it gets in other company: without the review it collides with, or with one.
+_ALIAS = f"CASE WHEN {_COLLIDES} THEN key WHEN may_collide THEN nullif({_ID_APART}, key) END"
+# Matches a row number that was told apart, and captures the number.
+NUMBERED_APART = r"^(\d{1,7})-[0-9a-f]{32}$"
 
 
 def identified(rows: DataFrame, partitions: int) -> DataFrame:
-    """Every row, with its `review_id`, `content_hash` and `status`.
+    """Every row, with its `review_id`, `alias`, `content_hash` and `status`.
 
     The one shuffle is by review, so it also spreads a single file or a huge product evenly.
     """
@@ -80,7 +83,8 @@ def identified(rows: DataFrame, partitions: int) -> DataFrame:
         "reason IS NOT NULL AS is_rejected",
         f"coalesce(updated_at, {-(2**62)}) AS version",
         # Of two rows with one id of their own, the one from the later input is the newer.
-        "CASE WHEN NOT may_collide THEN source_number END AS given_in",
+        # Parquet files of one schema are one source, so their names count too.
+        "CASE WHEN NOT may_collide THEN struct(source_number, source) END AS given_in",
     )
     compared = keyed.repartition(partitions, "product_id", "key").selectExpr(
         "*",
@@ -97,6 +101,7 @@ def identified(rows: DataFrame, partitions: int) -> DataFrame:
             if name not in ("review_id", "reviewer_name", "attributes")
         ),
         f"{_ID} AS review_id",
+        f"{_ALIAS} AS alias",
         "content_hash",
         f"{_STATUS} AS status",
     )

@@ -135,7 +135,7 @@ def _top_level_pieces(text: Iterable[str]) -> Iterator[tuple[str, int, bool]]:
         piece.add(chunk[start:])
         # Past the end only when an escape straddles two chunks.
         position = max(0, position - len(chunk))
-    yield *piece.close(""), depth == 0 and not in_string
+    yield *piece.close(""), depth == 0 and not (in_string or in_array)
 
 
 class _Piece:

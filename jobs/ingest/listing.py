@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
@@ -90,7 +91,7 @@ def _local_files(source: str) -> Iterator[File]:
     elif path.exists():
         raise InputError(f"{source}: a pipe or a device cannot be read twice; save it as a file.")
     elif matches := _glob(source if not source.startswith("file:") else str(path)):
-        for match in matches:
+        for match in (match for match in matches if not _holds_sentences(match)):
             for file in _walk(match) if match.is_dir() else [match]:
                 yield File(str(file), str(file.resolve()), file.stat().st_size, source)
     else:
@@ -112,11 +113,19 @@ def _walk(folder: Path) -> Iterator[Path]:
         if _DELTA_LOG in folders:
             # Its Parquet files include every version that was ever overwritten.
             raise InputError(f"{parent}: this is a Delta table; give its own path as an input.")
-        # The scores of an earlier job may lie among the reviews, and are not reviews.
-        inputs = (name for name in folders if not Path(parent, name, "_sasi.json").exists())
+        inputs = (name for name in folders if not _holds_sentences(Path(parent, name)))
         folders[:] = sorted(filter(_is_data, inputs))
         paths = (Path(parent, name) for name in sorted(names) if _is_data(name))
         yield from filter(Path.is_file, paths)
+
+
+def _holds_sentences(folder: Path) -> bool:
+    """An earlier job's output may lie among the reviews. Read, it would pass for edits of them."""
+    with suppress(OSError):
+        return (folder / "_sasi.json").exists() or (
+            b'"sentences"' in (folder / "_sasi-export.json").read_bytes()
+        )
+    return False
 
 
 def _is_data(name: str) -> bool:

@@ -17,6 +17,7 @@ _NAMED = ("parent_id", "product_title", "brand", "author", "category")
 # Rows of the products file have no status.
 _COUNTED = {
     "kept": f"status = '{KEPT}'",
+    "aliased": f"status = '{KEPT}' AND alias IS NOT NULL",
     "duplicate": f"status IN ('{REPEAT}', '{SUPERSEDED}')",
     "conflict": f"status = '{CONFLICT}'",
     "unusable": f"status = '{REJECTED}'",
@@ -38,7 +39,7 @@ def by_product(reviews: DataFrame | None, listed: DataFrame | None) -> DataFrame
     if reviews is not None:
         parts.append(_claims(reviews, entries="null"))
     if listed is not None:
-        rows = listed.selectExpr("*", "string(null) AS status")
+        rows = listed.selectExpr("*", "string(null) AS status", "string(null) AS alias")
         parts.append(_claims(rows, entries="array_sort(map_entries(attributes))"))
     columns = [
         *(f"{_best(name, name)} AS {name}" for name in _NAMED),

@@ -60,6 +60,9 @@ class Inputs:
     rejected: DataFrame
     # product_id, review_id and content_hash of the versions that lost to one in `reviews`.
     replaced: DataFrame
+    # product_id, review_id, content_hash and `alias` of the reviews that would have another id in
+    # other company; None if there are none.
+    aliases: DataFrame | None
     counts: Counts
     product_totals: ProductTotals
     layouts: list[str]
@@ -186,14 +189,18 @@ def _inputs(
     if listed is not None and totals["unusable_product_rows"]:
         rejected = rejected.union(listed.where("reason IS NOT NULL").select(rejected.columns))
     lost = rows.where(f"status IN ('{identity.SUPERSEDED}', '{identity.CONFLICT}')")
+    reviews = rows.where(f"status = '{identity.KEPT}'")
+    version = ("product_id", "review_id", "content_hash")
+    aliases = reviews.where("alias IS NOT NULL").select(*version, "alias")
     kept, duplicate = totals["kept"], totals["duplicate"]
     set_aside = totals["unusable"] + totals["conflict"]
     scope = "reviewed" if kept else "listed"
     return Inputs(
-        reviews=rows.where(f"status = '{identity.KEPT}'").selectExpr(*columns, "content_hash"),
+        reviews=reviews.selectExpr(*columns, "content_hash"),
         products=product_rows.product_table(grouped),
         rejected=rejected,
-        replaced=lost.select("product_id", "review_id", "content_hash"),
+        replaced=lost.select(*version),
+        aliases=aliases if totals["aliased"] else None,
         counts=Counts(kept + duplicate + set_aside, duplicate, set_aside, kept),
         product_totals=ProductTotals(
             totals[scope], totals[f"{scope}_priced"], totals["unusable_product_rows"]

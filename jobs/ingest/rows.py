@@ -10,6 +10,8 @@ HeaderScore = Callable[[Sequence[str]], int]
 
 # How far down a file its header is looked for.
 HEADER_ROWS = 50
+# What ends a table that was pasted from a page.
+_FENCE = "```"
 
 
 class Row(NamedTuple):
@@ -74,7 +76,7 @@ def under_header(header: Sequence[str], records: Iterable[Row]) -> Iterable[Row]
         cells = record.cells
         if record.problem:
             yield record
-        elif not any(map(str.strip, cells)) or _repeats(names, cells):
+        elif not any(map(str.strip, cells)) or _repeats(names, cells) or record.raw == _FENCE:
             continue
         elif len(cells) == width:
             yield Row(record.line, names, cells, record.raw)

@@ -141,7 +141,7 @@ def _parquet_schema(spark: SparkSession, file: File) -> str | None:
         is_parquet = file.location.endswith(".parquet") or next(
             hadoop.head(spark, file.location)
         ).startswith(containers.PARQUET_MAGIC)
-        return "" if is_parquet else None
+        return _remote_schema(spark, file) if is_parquet else None
     if next(streams.file_chunks(file.location, 0, 4), b"") != containers.PARQUET_MAGIC:
         return None
     with containers.open_parquet(file.location) as parquet:
@@ -159,13 +159,23 @@ def _parquet_schema(spark: SparkSession, file: File) -> str | None:
     return None if is_beyond_spark else f"{schema}{types}"
 
 
+def _remote_schema(spark: SparkSession, file: File) -> str:
+    """Each look is a Spark job, so a table's many parts are left for Spark to merge."""
+    if PurePosixPath(file.location).name.startswith("part-"):
+        return ""
+    with hadoop.blamed_on(file.name):
+        return spark.read.parquet(storage.spark_read_uri(file.location)).schema.simpleString()
+
+
 def _read_parquet(spark: SparkSession, spec: str, files: Sequence[File]) -> DataFrame:
     paths = [storage.spark_read_uri(file.location) for file in files]
     keys = files[0].folder_columns
+    # Unless told to merge, Spark drops every column that the first file lacks.
+    table = spark.read.parquet(*paths, mergeSchema=not files[0].is_local)
     if not keys:
-        return spark.read.parquet(*paths)
+        return table
     # Left to infer its type, Spark would read the folder `product_id=007` as the number 7.
-    stored = spark.read.parquet(paths[0]).schema
+    stored = table.schema
     from_folders = [StructField(key, StringType()) for key in keys if key not in stored.names]
     schema = StructType([*stored.fields, *from_folders])
     return spark.read.schema(schema).option("basePath", storage.spark_uri(spec)).parquet(*paths)

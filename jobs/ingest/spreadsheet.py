@@ -1,11 +1,8 @@
 """CSV that is safe to open in a spreadsheet: no cell can become a formula."""
 
-import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import pyarrow as pa
 
@@ -25,20 +22,10 @@ def unguard(text: str) -> str:
 
 
 def write_csv(table: pa.Table, path: str) -> None:
-    """Writes a small table to a path or URI."""
-    storage.write_bytes(str(path), b"".join(csv_chunks(table.column_names, table.to_batches())))
-
-
-def csv_chunks(names: Sequence[str], batches: Iterable[pa.RecordBatch]) -> Iterator[bytes]:
-    """A CSV file of any size, piece by piece, with the byte-order mark that Excel needs."""
-    yield codecs.BOM_UTF8 + _encoded([names])
-    for batch in batches:
-        yield _encoded(zip(*(column.to_pylist() for column in batch.columns), strict=True))
-
-
-def _encoded(rows: Iterable[Sequence[Any]]) -> bytes:
+    """Writes a small table to a path or URI, with the byte-order mark that Excel needs."""
+    rows = [table.column_names, *zip(*(c.to_pylist() for c in table.columns), strict=True)]
     text = io.StringIO()
     csv.writer(text).writerows(
         [guard(cell) if isinstance(cell, str) else cell_text(cell) for cell in row] for row in rows
     )
-    return text.getvalue().encode()
+    storage.write_bytes(str(path), text.getvalue().encode("utf-8-sig"))

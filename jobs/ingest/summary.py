@@ -26,10 +26,14 @@ def render_inputs(console: Console, summary: dict[str, Any]) -> None:
             f"Rows:      {counts['read']:,} read = {counts['kept']:,} kept + "
             f"{counts['duplicate']:,} duplicate + {counts['rejected']:,} rejected"
         )
+    console.print(products_line(products))
+
+
+def products_line(products: dict[str, int]) -> str:
     line = f"Products:  {products['count']:,}"
     if products["count"]:
         share = products["priced"] / products["count"]
         line += f", of which {products['priced']:,} ({share:.0%}) have a price"
     if products["rejected"]:
         line += f"; rows rejected from the products file: {products['rejected']:,}"
-    console.print(line)
+    return line

@@ -31,6 +31,11 @@ def parse_rating(text: str) -> float | None:
     return value if 1 <= value <= 5 else None
 
 
+def bare_ids(ids: pa.Array) -> pa.Array:
+    """`="007"` and `'007` are how people keep a spreadsheet from dropping the zeros."""
+    return pc.replace_substring_regex(ids, r'^="(.*)"$|^\'(\d+)$', r"\1\2")
+
+
 def first_name(text: str) -> str | None:
     """Metadata gives a category as a path and an author as an object: take the leading name."""
     if not text.startswith(("[", "{")):

@@ -26,3 +26,10 @@ def refresh_counts(lake: Lake) -> None:
         # Rebalanced, so that the files are as few as their size allows.
         lake.product_counts.overwrite(counts.hint("rebalance"))
     lake.manifest.counted = sources
+
+
+def count_priced(lake: Lake) -> dict[str, int]:
+    """The reviewed products and those with a price; all products while there are no reviews."""
+    products = lake.product_counts if lake.reviews.exists() else lake.products
+    totals = products.read().select(F.count("product_id"), F.count("price")).collect()[0]
+    return {"count": totals[0], "priced": totals[1]}

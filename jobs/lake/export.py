@@ -42,7 +42,7 @@ def export(lake: Lake, table: str, out: str, start: date | None, end: date | Non
         # A review's sentences have no place in a cell; they are a table of their own.
         _write_csv(observed.drop("sentences") if table == "reviews" else observed, out)
     else:
-        with new_folder(out) as staging:
+        with new_folder(out, table) as staging:
             _write_parquet(observed, staging)
     return seen.get.get("rows") or 0
 
@@ -53,10 +53,11 @@ def select(lake: Lake, table: str, start: date | None, end: date | None) -> Data
         return flatten(lake.scores.read().where(in_range))
     if table == "reviews":
         own = [name for name in SCORED_REVIEW.names if name not in REVIEW.names]
-        scores = lake.scores.read().where(in_range).select(*KEY, *own)
-        return join_on_key(
-            lake.reviews.read().where(in_range).select(*REVIEW.names), scores, "left"
-        )
+        # During a run, or after a failed one, a review's scores may be those of its old text.
+        key = (*KEY, "content_hash")
+        scores = lake.scores.read().where(in_range).select(*key, *own)
+        paired = join_on_key(lake.reviews.read().where(in_range), scores, "left", key)
+        return paired.select(*REVIEW.names, *own)
     if table == "products" and (start or end):
         version = lake.scores.version()
         return count_products(lake, lake.scores.read(pinned=True).where(in_range), version)
@@ -70,10 +71,10 @@ def write_scored_by(lake: Lake, run_ids: Sequence[str], staging: str) -> None:
 
 
 @contextmanager
-def new_folder(out: str) -> Iterator[str]:
+def new_folder(out: str, table: str) -> Iterator[str]:
     with storage.replacing_folder(out, _MARKER) as staging:
         yield staging
-        marker = json.dumps({"format_version": 1}).encode()
+        marker = json.dumps({"format_version": 1, "table": table}).encode()
         storage.write_bytes(storage.join(staging, _MARKER), marker)
 
 
@@ -83,7 +84,7 @@ def _write_parquet(rows: DataFrame, staging: str) -> None:
 
 def _write_csv(rows: DataFrame, out: str) -> None:
     """Executors write the parts, and the driver strings them together."""
-    if storage.list_names(out):
+    if storage.is_folder(out):
         raise InputError(f"{out}: this is a folder, and the output is a file. Choose another path.")
     staging = f"{out}.partial-{uuid.uuid4().hex[:8]}"
     system, path = storage.locate(staging)

@@ -22,10 +22,10 @@ def same(left: str, right: str, key: Sequence[str] = KEY) -> Column:
     return reduce(operator.and_, parts)
 
 
-def join_on_key(left: DataFrame, right: DataFrame, how: str) -> DataFrame:
+def join_on_key(left: DataFrame, right: DataFrame, how: str, key: Sequence[str] = KEY) -> DataFrame:
     """Keeps the left side's key. The sides must share no other name."""
-    joined = left.alias("l").join(right.alias("r"), same("l", "r"), how)
-    further = [] if how in ("semi", "anti") else [n for n in right.columns if n not in KEY]
+    joined = left.alias("l").join(right.alias("r"), same("l", "r", key), how)
+    further = [] if how in ("semi", "anti") else [n for n in right.columns if n not in key]
     return joined.select("l.*", *(f"r.{name}" for name in further))
 
 

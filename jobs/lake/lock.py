@@ -5,6 +5,7 @@ a claim and then lists the folder. Of two writers that do so at once, at least o
 claim and steps back. So claims give the exclusion, and tickets only make it fair.
 """
 
+import errno
 import hashlib
 import os
 import socket
@@ -15,6 +16,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+import psutil
+
+from sasi_core.errors import InputError
 from sasi_jobs import progress, storage
 from sasi_jobs.lake.errors import LakeBusyError
 
@@ -22,6 +26,8 @@ LEASE_SECONDS = 120.0
 _HEARTBEAT_SECONDS = 10.0
 _POLL_SECONDS = 0.5
 _TICKET, _CLAIM = ".ticket", ".claim"
+# A ticket is a job's first write. These say that the lake's address is at fault, and not its disk.
+_WRONG_PLACE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR, errno.EEXIST)
 
 
 class Lock:
@@ -35,7 +41,13 @@ class Lock:
         self._heartbeat = threading.Thread(target=self._beat, daemon=True)
 
     def __enter__(self) -> Self:
-        self._write(_TICKET)
+        try:
+            self._write(_TICKET)
+        except OSError as error:
+            if error.errno in _WRONG_PLACE:
+                cause = os.strerror(error.errno)
+                raise InputError(f"{self._folder}: cannot write there: {cause}.") from error
+            raise
         self._heartbeat.start()
         try:
             self._await_turn()
@@ -148,12 +160,8 @@ def _this_machine() -> str:
 
 
 def _is_running(pid: int) -> bool:
-    if os.name != "posix":  # Elsewhere signal 0 is no probe, and the lease decides.
-        return True
+    """A killed process lingers as a zombie until its parent asks, which in a container is never."""
     try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
-        return False
-    except PermissionError:
-        pass
-    return True
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:  # Gone, or another user's and hidden from us.
+        return psutil.pid_exists(pid)

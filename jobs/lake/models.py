@@ -56,7 +56,9 @@ def folder(lake: Lake, model_id: str) -> str:
 def _open_stored(lake: Lake, scoring: Scoring) -> Model:
     options = scoring.model_dump(include=_OPTIONS) | _given_options(lake)
     settings = lake.settings.model_copy(update=options)
-    return open_model(folder(lake, scoring.model_id), settings)
+    uri = folder(lake, scoring.model_id)
+    # A lake may be given as `~/lake` or `file:/lake`, which only `storage` understands.
+    return open_model(storage.locate(uri)[1] if storage.scheme(uri) == "file" else uri, settings)
 
 
 def _given_options(lake: Lake) -> dict[str, Any]:

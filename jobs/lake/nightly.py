@@ -11,8 +11,9 @@ from sasi_core.errors import InputError
 from sasi_core.models.model import Model
 from sasi_jobs.analytics.summary import top_products
 from sasi_jobs.ingest.reading import read_inputs
-from sasi_jobs.lake import export, models, removal
-from sasi_jobs.lake.counts import refresh_counts
+from sasi_jobs.lake import export, models
+from sasi_jobs.lake.counts import count_priced, refresh_counts
+from sasi_jobs.lake.erasure_keys import read_keys
 from sasi_jobs.lake.journal import Job
 from sasi_jobs.lake.schema import STORE_COUNTS
 from sasi_jobs.lake.store import Lake
@@ -51,8 +52,8 @@ def run(
     with job.recorded(), ExitStack() as reading, ExitStack() as exporting:
         # Whatever may be refused, and the slow reading, come before the lock.
         chosen = models.resolve(store, model) if models.is_chosen(store, model) else None
-        keys = None if delete is None else removal.read_keys(spark, delete)
-        staging = exporting.enter_context(export.new_folder(str(out))) if out else None
+        keys = None if delete is None else read_keys(spark, delete, store.settings.columns)
+        staging = exporting.enter_context(export.new_folder(str(out), "sentences")) if out else None
         inputs = None
         if has_reviews or has_products:
             inputs = reading.enter_context(read_inputs(spark, sources, listed, store.settings))
@@ -66,7 +67,7 @@ def run(
                 store.manifest.unexported.append(job.id)
                 store.save()
             update.store(keys, gone)
-            update.score(update.train(chosen, seed and str(seed)) if train else chosen)
+            update.score(update.train(chosen, _describe(seed)) if train else chosen)
             refresh_counts(store)
             if staging:
                 export.write_scored_by(store, store.manifest.unexported, staging)
@@ -74,6 +75,8 @@ def run(
             details = {
                 "layouts": inputs.layouts if inputs else [],
                 "counts": {name: job.counts[name] for name in STORE_COUNTS},
+                "products": count_priced(store)
+                | {"rejected": inputs.product_totals.rejected if inputs else 0},
                 "left_due": update.left_due,
                 "top_products": top_products(store.product_counts.read()),
             }

@@ -1,37 +1,16 @@
 """Reviews that leave the lake: erased for good by key, or gone from a full snapshot."""
 
-from os import PathLike
-
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
-from sasi_jobs.ingest.layouts import REVIEW_ROLES
-from sasi_jobs.ingest.tables import read_table
+from sasi_jobs.ingest.identity import NUMBERED_APART
 from sasi_jobs.lake.frames import join_on_key
 from sasi_jobs.lake.schema import KEY, TABLES
 from sasi_jobs.lake.store import Lake
 
 _REJECTED_KEY = ("source", "line", "raw")
-_ROLES = {name: REVIEW_ROLES[name] for name in KEY}
 _WORD = r"[\p{L}\p{N}]+"
-
-
-def read_keys(spark: SparkSession, keys: DataFrame | str | PathLike[str]) -> DataFrame:
-    """Rows of `erased`. Without a `product_id` column, a review goes under every product."""
-    if isinstance(keys, str | PathLike):
-        table = read_table(str(keys), _ROLES, ["review_id"])
-        if blank := table.filter(table["review_id"].is_null())["_line"].to_pylist():
-            raise InputError(f"{keys}, line {blank[0]}: no review_id, so nothing was erased.")
-        keys = spark.createDataFrame(table.select([n for n in KEY if n in table.column_names]))
-    elif "review_id" not in keys.columns:
-        raise InputError("The keys to delete have no `review_id` column.")
-    every_product = "product_id" not in keys.columns
-    return keys.select(
-        (F.lit(None) if every_product else F.col("product_id")).cast("string").alias("product_id"),
-        F.col("review_id").cast("string"),
-        F.lit(every_product).alias("every_product"),
-    ).distinct()
 
 
 def record_erasure(lake: Lake, keys: DataFrame) -> None:
@@ -41,6 +20,10 @@ def record_erasure(lake: Lake, keys: DataFrame) -> None:
 
 def without_erased(reviews: DataFrame, erased: DataFrame) -> DataFrame:
     return reviews.alias("review").join(erased.alias("erased"), _is_erased(), "anti")
+
+
+def only_erased(reviews: DataFrame, erased: DataFrame) -> DataFrame:
+    return reviews.alias("review").join(erased.alias("erased"), _is_erased(), "semi")
 
 
 def gone_from(lake: Lake, snapshot: DataFrame, *, force: bool) -> DataFrame:
@@ -62,8 +45,8 @@ def sweep(lake: Lake) -> int:
     """Remove erased reviews, and scores whose review has left. Counts the reviews."""
     removed = 0
     if lake.erased.exists():
-        erased, stored = lake.erased.read().alias("erased"), lake.reviews.read().alias("review")
-        removed = lake.reviews.delete(stored.join(erased, _is_erased(), "semi"))
+        erased = lake.erased.read()
+        removed = lake.reviews.delete(only_erased(lake.reviews.read(), erased))
         lake.rejected.delete(_naming_erased(lake.rejected.read(), erased), _REJECTED_KEY)
     lake.scores.delete(join_on_key(lake.scores.read(), lake.reviews.read(), "anti"))
     return removed
@@ -79,7 +62,10 @@ def store_rejected(lake: Lake, rejected: DataFrame, run_id: str) -> None:
 
 def _is_erased() -> Column:
     same_product = F.col("review.product_id").eqNullSafe(F.col("erased.product_id"))
-    same_id = F.col("review.review_id") == F.col("erased.review_id")
+    # The id `12` also stands for the reviews of that number that were told apart as `12-HASH`.
+    stored, erased = F.col("review.review_id"), F.col("erased.review_id")
+    stem, erased_stem = (F.regexp_replace(id_, NUMBERED_APART, "$1") for id_ in (stored, erased))
+    same_id = (stem == erased_stem) & ((stored == erased) | (stem == erased))
     return same_id & (same_product | F.col("erased.every_product"))
 
 

@@ -6,6 +6,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from sasi_jobs.ingest.reading import Inputs
+from sasi_jobs.lake.aliases import without_known
 from sasi_jobs.lake.frames import broadcast_if_few, cached, join_on_key
 from sasi_jobs.lake.removal import without_erased
 from sasi_jobs.lake.schema import KEY
@@ -18,7 +19,7 @@ _PARALLEL_FILES, _REVIEWS_PER_SMALL_FILE = 8, 20_000
 
 def store_reviews(lake: Lake, inputs: Inputs, run_id: str) -> dict[str, int]:
     """Count the `new` and the `edited`, which are stamped with `run_id`. One commit at most."""
-    given, count = _with_losers(inputs), inputs.counts.kept
+    given, count = without_known(lake, _with_losers(inputs), inputs), inputs.counts.kept
     if count and lake.erased.exists():
         given = without_erased(given, lake.erased.read())
         count = given.count()

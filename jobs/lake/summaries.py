@@ -8,6 +8,7 @@ from rich.table import Table
 
 from sasi_jobs.analytics.summary import render_top_products
 from sasi_jobs.analytics.wording import one_line
+from sasi_jobs.ingest.summary import products_line
 from sasi_jobs.lake.schema import ROW_COUNTS
 
 Document = dict[str, Any]
@@ -20,10 +21,12 @@ def render_run(console: Console, run: Document) -> None:
     if counts["read"]:
         fates = " + ".join(f"{counts[fate]:,} {fate}" for fate in ROW_COUNTS[1:])
         console.print(f"Rows:      {counts['read']:,} read = {fates}", soft_wrap=True)
-    if counts["rejected"]:
+    changed = (
+        f"; {counts['products_changed']:,} new or changed" if counts["products_changed"] else ""
+    )
+    console.print(products_line(run["products"]) + changed, soft_wrap=True)
+    if counts["rejected"] or run["products"]["rejected"]:
         console.print("Rejected:  see `sasi export --table rejected`")
-    if counts["products_changed"]:
-        console.print(f"Products:  {counts['products_changed']:,} new or changed")
     if counts["removed"]:
         console.print(f"Removed:   {_count(counts['removed'], 'review')}")
     render_scored(console, run)

@@ -8,12 +8,11 @@ from sasi_core.models.model import Model
 from sasi_core.schema import REVIEW
 from sasi_jobs import progress
 from sasi_jobs.ingest.reading import Inputs
-from sasi_jobs.lake import models, removal, scores
+from sasi_jobs.lake import aliases, models, removal, scores
 from sasi_jobs.lake.frames import join_on_key
 from sasi_jobs.lake.journal import Job
 from sasi_jobs.lake.products import store_products
 from sasi_jobs.lake.reviews import store_reviews
-from sasi_jobs.lake.schema import KEY
 
 
 class Update:
@@ -31,7 +30,8 @@ class Update:
 
     def find_gone(self, *, force: bool) -> DataFrame:
         assert self._inputs
-        return removal.gone_from(self._lake, self._inputs.reviews, force=force)
+        snapshot = aliases.keys_meant(self._lake, self._inputs)
+        return removal.gone_from(self._lake, snapshot, force=force)
 
     def store(self, to_erase: DataFrame | None, gone: DataFrame | None) -> None:
         lake, counts = self._lake, self._job.counts
@@ -44,7 +44,10 @@ class Update:
             return
         with progress.stage("Looking for reviews to remove", lake.spark):
             counts["removed"] = 0 if gone is None else lake.reviews.delete(gone)
-            counts["removed"] += removal.sweep(lake)
+            erased = removal.sweep(lake)
+        counts["removed"] += erased
+        if to_erase is not None and not erased:
+            progress.note("No stored review has a key given to --delete. The keys are kept.")
 
     def train(self, like: Model | None, seed: str | None) -> Model:
         """Fit a model of the same method, with the same options, on all stored reviews."""
@@ -115,7 +118,7 @@ class Update:
             return compared.where(is_due)
         is_due |= F.col("is_renamed")
         if rescores and self._inputs:
-            given = self._inputs.reviews.select(*KEY, F.lit(True).alias("is_given"))
+            given = aliases.keys_meant(self._lake, self._inputs).withColumn("is_given", F.lit(True))
             compared = join_on_key(compared, given, "left")
             is_due |= F.col("is_given") & (F.col("scoring_id") != model.scoring_id)
         return compared.where(is_due)

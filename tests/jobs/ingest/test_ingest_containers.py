@@ -63,6 +63,7 @@ FORMS = {
     "utf-16 without a mark": delimited().encode("utf-16-be"),
     "windows-1252": delimited().encode("cp1252"),
     "title above": "Reviews\nExported 1 May, 2024\n\n" + delimited(),
+    "fenced": f"```csv\n{delimited()}```\n",
     "separator hint": "sep=;\n" + delimited(delimiter=";"),
     "empty rows": delimited([[], ROWS[0], ["", "", " "], *ROWS[1:], []]),
     "trailing commas": delimited([[*row, "", ""] for row in ROWS]),
@@ -165,12 +166,13 @@ def test_a_workbook_is_read_as_it_is_shown():
     [
         (gzip.compress(JSON_LINES.encode())[:-20], "cut short"),
         (json.dumps(RECORDS, indent=1)[:-10], "cut short"),
+        (json.dumps(RECORDS)[:-1] + ",", "cut short"),
         (b"PAR1 and no more", "Parquet file is cut short"),
         (b"PK\x03\x04 and no more", "not a readable xlsx"),
         (b"\xd0\xcf\x11\xe0", "old or encrypted Excel"),
         (random.Random(0).randbytes(4000), "not text"),
     ],
-    ids=["gzip", "json", "parquet", "xlsx", "xls", "noise"],
+    ids=["gzip", "json", "json between records", "parquet", "xlsx", "xls", "noise"],
 )
 def test_a_file_that_cannot_be_read_says_why(content, cause):
     with pytest.raises(UnreadableFile, match=cause):

@@ -118,6 +118,24 @@ def test_a_file_system_that_only_hadoop_knows(read, write, setting, tmp_path):
     assert {review["text"] for review in found.reviews} == set(texts)
 
 
+def test_remote_parquet_files_keep_the_columns_that_the_first_lacks(read, write, setting, tmp_path):
+    setting("fs.viewfs.mounttable.parts.link./data", tmp_path.as_uri())
+    write("in/day=1/part-0.parquet", pa.table({"text": ["a"]}))
+    write("in/day=1/part-1.parquet", pa.table({"text": ["b"], "rating": [2]}))
+    write("in/x.parquet", pa.table({"text": ["c"], "rating": [3]}))
+    write("in/y.parquet", pa.table({"text": ["d"], "stars": [4]}))
+    found = read(["viewfs://parts/data/in"])
+    assert {r["text"]: r["rating"] for r in found.reviews} == {"a": None, "b": 2, "c": 3, "d": 4}
+
+
+def test_of_a_folder_of_parquet_the_later_file_has_the_newer_version(read, write, tmp_path):
+    ids = [f"R{n}" for n in range(20)]
+    for day in ("monday", "tuesday"):
+        write(f"{day}.parquet", pa.table({"id": ids, "text": [f"{day} {id_}" for id_ in ids]}))
+    with pytest.warns(UserWarning, match="the same id: 20"):
+        assert {review["text"].split()[0] for review in read([tmp_path]).reviews} == {"tuesday"}
+
+
 def test_identity(read, write):
     def review(text, **fields):
         return {"product_id": "P", "date": "2024-02-01", "text": text, **fields}

@@ -1,13 +1,17 @@
 import csv
 import json
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from lake_helpers import CORPUS, TEXTS, by_key
 
 from sasi_core.schema import REVIEW, SCORED_REVIEW
+from sasi_jobs.ingest.listing import list_files
 from sasi_jobs.ingest.spreadsheet import guard
-from sasi_jobs.lake.export import _write_csv
+from sasi_jobs.lake.export import _write_csv, select
+from sasi_jobs.lake.store import Lake
+from sasi_jobs.settings import Settings
 
 
 @pytest.fixture
@@ -42,6 +46,20 @@ def test_reviews_come_with_their_scores(export, tmp_path):
     assert table["model_id"].null_count == 0
 
 
+def test_an_edit_that_is_not_scored_yet_comes_without_the_old_scores(spark, lake):
+    spark.sql(f"UPDATE delta.`{lake}/reviews` SET content_hash = 'new' WHERE review_id = 'r1'")
+    rows = select(Lake(spark, lake, Settings()), "reviews", None, None).collect()
+    assert [row.review_id for row in rows if row.model_id is None] == ["r1"]
+
+
+def test_exported_sentences_are_not_taken_for_reviews(spark, export, tmp_path):
+    export("sentences", "sentences")
+    export("reviews", "reviews")
+    for source in (str(tmp_path), f"{tmp_path}/*"):
+        folders = {file.name.split("/")[-2] for file in list_files(spark, source)}
+        assert folders == {"reviews"}
+
+
 def test_products_are_counted_again_for_a_range(export, tmp_path):
     export("products", "out.csv", "--from=2021-01-01")
     [row] = read_csv(tmp_path / "out.csv")
@@ -66,7 +84,19 @@ def test_what_cannot_be_meant_is_refused(export, tmp_path):
 
 
 def test_cells_are_guarded_as_everywhere_else(spark, tmp_path):
-    texts = ["=1", "+1", "-1", "@a", "\t=1", "\u00a0=1", "'=1", "'tis", "a\n=1", ' "é", \\" ']
-    rows = spark.sql("SELECT explode(:texts) AS text, -1.5D AS number", args={"texts": texts})
+    texts = [
+        "=1",
+        "+1",
+        "-1",
+        "@a",
+        "\t=1",
+        "\u00a0=1",
+        "'=1",
+        "'tis",
+        "a\n=1",
+        "a\r=1",
+        ' "é", \\" ',
+    ]
+    rows = spark.createDataFrame(pa.table({"text": texts, "number": [-1.5] * len(texts)}))
     _write_csv(rows, str(tmp_path / "out.csv"))
     assert read_csv(tmp_path / "out.csv") == [{"text": guard(t), "number": "-1.5"} for t in texts]

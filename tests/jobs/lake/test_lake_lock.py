@@ -4,6 +4,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from sasi_core.errors import InputError
@@ -49,10 +50,18 @@ def test_a_writer_gives_up_even_if_its_clock_is_behind(tmp_path):
 def test_a_dead_process_is_not_waited_for(tmp_path):
     take = f"Lock({str(tmp_path)!r}, 0).__enter__()"
     code = f"import os; from sasi_jobs.lake.lock import Lock; {take}; os._exit(0)"
-    subprocess.run([sys.executable, "-c", code], check=True)
-    assert list(tmp_path.glob("*.claim")) and not is_held(str(tmp_path))
+    with subprocess.Popen([sys.executable, "-c", code]) as unreaped:
+        while psutil.Process(unreaped.pid).status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.05)
+        assert list(tmp_path.glob("*.claim")) and not is_held(str(tmp_path))
     with Lock(str(tmp_path), wait=0):
         assert len(list(tmp_path.glob("*.claim"))) == 1
+
+
+def test_a_place_that_cannot_hold_a_lake_is_the_users_to_mend(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="cannot write there"), Lock(f"{tmp_path}/file/lake", 0):
+        pass
 
 
 def test_a_silent_holder_loses_the_lock_and_learns_it(tmp_path, monkeypatch):

@@ -20,7 +20,8 @@ from sasi_core import load_model
 from sasi_core.errors import InputError
 from sasi_core.schema import FLAT_SENTENCE
 from sasi_jobs import run
-from sasi_jobs.lake.removal import read_keys, without_erased
+from sasi_jobs.lake.erasure_keys import read_keys
+from sasi_jobs.lake.removal import without_erased
 from sasi_jobs.lake.schema import TABLES
 from sasi_jobs.settings import Settings
 
@@ -60,6 +61,7 @@ def test_a_night_scores_only_its_changes_and_a_replay_undoes_nothing(
     before = versions(lake)
     replay = sasi("run", first_lake.parent / "first.jsonl", "--lake", lake)
     assert "16 read = 0 new + 0 edited + 15 unchanged + 1 duplicate" in replay.stdout
+    assert "Products:  2, of which 2 (100%) have a price" in replay.stdout
     assert versions(lake) == before
 
 
@@ -74,7 +76,7 @@ def test_a_chosen_scoring_is_remembered_and_applies_to_the_input_only(spark, lak
     assert (summary["counts"]["unchanged"], summary["scored"]["reviews"]) == (1, 1)
     [row] = [row for row in read(lake, "scores") if row["scoring_id"] == model.scoring_id]
     assert (row["review_id"], row["date"]) == ("r1", date(2019, 6, 1))
-    later = run(spark, None, lake)
+    later = run(spark, None, f"file:{lake}")
     assert (later["model"]["threshold"], later["scored"]["reviews"]) == (0.9, 0)
 
 
@@ -107,13 +109,31 @@ def test_erased_reviews_leave_every_table_and_stay_out(spark, lake, paper, tmp_p
 
 
 def test_a_key_with_a_product_spares_the_other_variants(spark, tmp_path):
-    keys = read_keys(spark, write_text(tmp_path / "keys.csv", "asin,id\nA,r0\n,orphan\n"))
-    rows = "('A', 'r0'), ('B', 'r0'), (NULL, 'orphan'), ('A', 'orphan')"
+    typed = write_text(tmp_path / "keys.csv", 'Artikel,id\nA,r0\nN/A,orphan\nA,="007"\n')
+    keys = read_keys(spark, typed, {"product_id": "Artikel", "review_id": "Nr"})
+    rows = "('A', 'r0'), ('B', 'r0'), (NULL, 'orphan'), ('A', 'orphan'), ('A', '007')"
     reviews = spark.sql(f"SELECT * FROM VALUES {rows} AS t(product_id, review_id)")
     left = without_erased(reviews, keys).toArrow().to_pylist()
     assert by_key(left).keys() == {("B", "r0"), ("A", "orphan")}
     with pytest.raises(InputError, match="line 3: no review_id"):
-        read_keys(spark, write_text(tmp_path / "blank.csv", "asin,id\nA,r0\nB,\n"))
+        read_keys(spark, write_text(tmp_path / "blank.csv", "asin,id\nA,r0\nB,\n"), {})
+
+
+def test_colliding_reviews_are_known_in_any_company(spark, lake, tmp_path):
+    def feed(*rows, **options):
+        counts = run(spark, write_rows(tmp_path / "night.jsonl", rows), lake, **options)["counts"]
+        texts = sorted(row["text"] for row in read(lake, "reviews") if row["product_id"] == "C")
+        return counts["unchanged"], texts
+
+    draft, edit = (review(None, "C", text=text, user_id="U") for text in ("Draft.", "Edit."))
+    one, two = (review("12", "C", text=text) for text in ("One.", "Two."))
+    assert feed(draft, one, two) == (0, ["Draft.", "One.", "Two."])
+    assert feed(edit, one) == (1, ["Edit.", "One.", "Two."])
+    everything = [draft, edit, two]
+    assert feed(*everything, full_snapshot=True, force=True) == (3, ["Edit.", "Two."])
+    [edited] = (row["review_id"] for row in read(lake, "reviews") if row["text"] == "Edit.")
+    keys = write_text(tmp_path / "keys.csv", f"review_id\n12\n{edited}\n")
+    assert feed(*everything, one, delete=keys) == (4, [])
 
 
 def test_a_short_snapshot_is_refused_and_recorded_unless_forced(sasi, lake, paper, tmp_path):
@@ -154,6 +174,7 @@ def test_a_refused_first_run_leaves_nothing(sasi, tmp_path, words, message):
 
 
 def test_the_demo_can_be_repeated(sasi, tmp_path):
+    (tmp_path / "reviews").mkdir()
     first = sasi("demo", "--out", tmp_path)
     assert "Most sarcastic products" in first.stdout
     assert first.stdout.rstrip().endswith(str(tmp_path / "report.html"))
