@@ -12,7 +12,13 @@ from sasi_core.irony.lexicon import intensifiers
 from sasi_core.irony.pairs import wording
 from sasi_core.irony.parsing import text_list
 from sasi_core.irony.phrases import phrases_in
-from sasi_core.irony.reversals import Reversal, find_antonyms, find_loose_antonyms, find_negations
+from sasi_core.irony.reversals import (
+    Reversal,
+    find_antonyms,
+    find_loose_antonyms,
+    find_negations,
+    is_recast_formula,
+)
 from sasi_core.irony.tables import load_table
 from sasi_core.irony.words import HALVES, Word, parse_words
 
@@ -22,8 +28,8 @@ _QUESTION = re.compile(r"\w[^.!?]*[.! ]*\?+")
 _NOT_SPOKEN = re.compile(r"[#@]\w+|http\S+|ToUser|(?<= )\?{2,}")
 # The classifier was trained on even odds, but a question in an ironic message is seldom sincere.
 _RHETORICAL = 0.25
-# How much lower a word's valence must be for it to count as milder.
-_MILDER = 0.7
+# Only a strong word can be weakened, and only by one whose valence is this much lower.
+_STRONG, _MILDER = 2.0, 0.7
 _DEGREES = frozenset("rather pretty fairly somewhat".split())
 
 
@@ -70,6 +76,9 @@ def _evidence(message: str, interpretation: str, pair: Alignment) -> list[Eviden
     antonyms = find_antonyms(pair, negations)
     if not negations and not antonyms:
         antonyms = find_loose_antonyms(pair)
+    if antonyms:
+        # Beside an antonym, a negation of nothing that the message says only elaborates.
+        negations = [each for each in negations if each.old]
     reversals = [(names.ANTONYM, each) for each in antonyms]
     reversals += [(names.NEGATION, each) for each in negations]
 
@@ -86,8 +95,9 @@ def _evidence(message: str, interpretation: str, pair: Alignment) -> list[Eviden
 
 def _swaps_negated_phrases(pair: Alignment) -> bool:
     """ "Can't wait" and "not looking forward" are both negated, so it is the phrase that turns."""
-    are_negated = all(any(w.is_negation for w in words) for words in (pair.source, pair.target))
-    return are_negated and sum(word.is_content for word in pair.added) == 2
+    is_formula = any(is_recast_formula(pair, word) for word in pair.source)
+    is_negated = any(word.is_negation for word in pair.target)
+    return is_formula and is_negated and sum(word.is_content for word in pair.added) == 2
 
 
 def _plain(strategy: str, reversal: Reversal) -> Evidence:
@@ -129,7 +139,8 @@ def _is_milder(new: Word, old: Word) -> bool:
     if (old.lemma, new.lemma) == ("love", "like"):
         return False  # "Don't like" is how people negate "love", and the gold labels agree.
     is_comparable = new.valence * old.valence > 0 and (new.pos == "VERB") == (old.pos == "VERB")
-    return is_comparable and abs(old.valence) - abs(new.valence) >= _MILDER
+    is_strong = abs(old.valence) >= _STRONG
+    return is_comparable and is_strong and abs(old.valence) - abs(new.valence) >= _MILDER
 
 
 def _intensifier_of(word: Word, words: Sequence[Word]) -> Word | None:

@@ -10,13 +10,18 @@ from sasi_core.irony.words import Word
 
 _SCOPE_WORDS = 4
 _LIGHT_VERBS = frozenset("be do have go get".split())
+_ASKED = frozenset("you ya u it they".split())
+_AFTER_CRY = _ASKED | frozenset("i we he she that please really".split())
 _POLES = ({"always", "never"}, {"more", "less"}, {"most", "least"}, {"everything", "nothing"})
+_PRAISING = {("not", "wait"), ("cant", "wait"), ("nothing", "like"), ("nothing", "beats")}
 # Valences nearer to 0 than this are too faint to be anything's opposite.
 _CLEAR = 0.5
 # Below this share of kept words, an interpretation is a new sentence and not an edit.
 _EDITED = 0.5
 # Below this share of the message surviving, words of opposite valence meet by chance.
 _RECAST = 0.2
+# A verdict among more new words than this is a comment on the message, not a word swapped.
+_MAX_VERDICT = 3
 # Words that share more of their letters than this are one word, spelled in two ways.
 _RESPELLED = 0.8
 
@@ -51,8 +56,17 @@ def find_negations(pair: Alignment) -> list[Reversal]:
         for word, words in old
         # A negation that went with its whole clause was cut, not reversed.
         if any(w.index in pair.kept for w in words) or (not added and _is_only_change(pair))
+        if not is_recast_formula(pair, word)
     ]
     return added + dropped
+
+
+def is_recast_formula(pair: Alignment, negation: Word) -> bool:
+    """ "Can't wait" and "nothing like" are praise: "I dread" turns the phrase, not its "not"."""
+    return any(
+        (negation.form, word.form) in _PRAISING and word.index not in pair.kept
+        for word in pair.source[negation.index + 1 : negation.index + 2]
+    )
 
 
 def _is_only_change(pair: Alignment) -> bool:
@@ -74,10 +88,11 @@ def scope(negation: Word, words: Sequence[Word]) -> tuple[Word, ...]:
 
 
 def _negates(word: Word, words: Sequence[Word]) -> bool:
-    is_cry = word.form == "no" and word.index > 0 and words[word.index - 1].form == "oh"
-    # "Don't you love it" and "isn't it nice" deny nothing.
-    following = [other.form for other in words[word.index + 1 : word.index + 2]]
-    is_asking = word.form == "not" and following in (["you"], ["it"], ["they"])
+    """ "Oh no", "no, you go", "why not" and "don't you love it" deny nothing."""
+    previous = words[word.index - 1].form if word.index else ""
+    following = words[word.index + 1].form if word.index + 1 < len(words) else ""
+    is_cry = word.form == "no" and (previous == "oh" or following in _AFTER_CRY)
+    is_asking = word.form == "not" and (previous == "why" or following in _ASKED)
     return word.is_negation and not (word.is_hashtag or is_cry or is_asking)
 
 
@@ -86,6 +101,8 @@ def _is_same_negation(
 ) -> bool:
     # "Can't wait" and "don't want" share their "not" by chance: nothing around it agrees.
     if old[0].form == new[0].form and _is_framed(pair, old[0], new[0]):
+        return True
+    if old[0].form != "not" and pair.kept.get(old[0].index) == new[0].index:
         return True
     return bool({word.lemma for word in old[1]} & {word.lemma for word in new[1]})
 
@@ -119,7 +136,7 @@ def find_loose_antonyms(pair: Alignment) -> list[Reversal]:
     removed = [word for word in pair.removed if word.is_content and not word.is_hashtag]
     added = [word for word in pair.added if word.is_content]
     verdicts = [word for word in added if word.valence < -_CLEAR]
-    if verdicts and len(removed) <= 2:
+    if verdicts and len(removed) <= 2 and len(added) <= _MAX_VERDICT:
         return [Reversal(tuple(removed), (verdicts[0],))]
     for old, new in ((pair.source[i], pair.target[j]) for i, j in pair.replaced.items()):
         is_respelled = SequenceMatcher(None, old.form, new.form).ratio() > _RESPELLED

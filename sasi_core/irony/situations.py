@@ -3,7 +3,7 @@
 Irony praises a bad situation. So what follows "love" in ironic messages is a bad situation, what
 comes before those situations is praise too, and so on in turns. Riloff keeps a phrase by how often
 it occurs in sarcastic rather than other tweets. Here every message is ironic, so a phrase is kept
-by the share of its uses that follow praise.
+by the share of its uses that follow praise. One message is enough: a corpus of pairs is small.
 """
 
 from collections import defaultdict
@@ -13,9 +13,9 @@ from sasi_core.irony.words import Word
 
 _SEED = "love"
 _ROUNDS = 5
-_MIN_MESSAGES = 2
 _MIN_SHARE = 0.5
-_MAX_WORDS = 3
+_MAX_WORDS, _MAX_GAP = 5, 3
+_MODIFIERS = ("amod", "compound", "advmod", "nummod", "poss")
 # Their meaning lies in what follows: "being ignored", "getting up".
 _LIGHT_VERBS = frozenset("be get have go do see know hear make take look".split())
 _LINKS = frozenset("just it when to for how that than".split())
@@ -39,20 +39,21 @@ def negative_situations(messages: Sequence[Sequence[Word]]) -> dict[str, set[int
         for (opener, situation), numbers in after.items():
             if opener in praise:
                 praised[situation] |= numbers
-        likely = {s: n for s, n in praised.items() if len(n) >= _MIN_SHARE * len(uses[s])}
-        situations = {s: n for s, n in likely.items() if len(n) >= _MIN_MESSAGES}
-        praise |= {opener for opener, situation in after if situation in likely}
+        situations = {s: n for s, n in praised.items() if len(n) >= _MIN_SHARE * len(uses[s])}
+        praise |= {opener for opener, situation in after if situation in situations}
     return situations
 
 
 def _situation_at(words: Sequence[Word], start: int) -> str | None:
-    """A gerund or infinitive phrase of up to three words, as far as its first full word."""
+    """A gerund or infinitive phrase of up to five words, as far as its first full word or noun."""
     verb = words[start]
     is_phrase = verb.form.endswith("ing") or (start > 0 and words[start - 1].form == "to")
     if verb.pos not in ("VERB", "AUX") or not is_phrase:
         return None
     for end in range(start, min(start + _MAX_WORDS, len(words))):
-        if words[end].is_content and words[end].lemma not in _LIGHT_VERBS:
+        word = words[end]
+        is_modifier = word.dep in _MODIFIERS and word.head > end
+        if word.is_content and word.lemma not in _LIGHT_VERBS and not is_modifier:
             has_particle = end + 1 < len(words) and words[end + 1].dep == "prt"
             return " ".join(word.form for word in words[start : end + 1 + has_particle])
     return None
@@ -60,7 +61,7 @@ def _situation_at(words: Sequence[Word], start: int) -> str | None:
 
 def _opener(words: Sequence[Word], start: int) -> str | None:
     """The positive word that introduces a situation, if one does."""
-    for word in reversed(words[max(start - _MAX_WORDS, 0) : start]):
+    for word in reversed(words[max(start - _MAX_GAP, 0) : start]):
         if word.form not in _LINKS:
             return word.lemma if word.valence > 0 else None
     return None
