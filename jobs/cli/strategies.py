@@ -55,7 +55,7 @@ def command(
     pairs = [pair for own, _ in read for pair in own]
     with stage(f"Labelling {len(pairs):,} pairs"):
         labelled = label_pairs(pairs)
-        document = study(labelled) | {"out": out, "charts": []}
+        document: dict[str, Any] = study(labelled) | {"out": out, "charts": []}
     if out:
         write_pairs(labelled, [cells for _, others in read for cells in others], out)
     if charts:

@@ -79,7 +79,7 @@ def _accuracy(rows: Sequence[LabelledPair]) -> dict[str, Any]:
 
 
 def _distribution(rows: Sequence[LabelledPair]) -> dict[str, Any]:
-    """Shares are of strategy uses, as in Table 4, so they add up to 1 though a pair may have two."""
+    """Shares are of strategy uses, as in Table 4, so they add up to 1. A pair may have two."""
     counts = Counter(name for row in rows for name in row.strategies)
     total = counts.total()
     return {

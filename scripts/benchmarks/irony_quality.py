@@ -2,12 +2,14 @@
 
 import argparse
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
 from scipy.stats import binomtest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
+from sasi_core.errors import InputError
 from sasi_core.irony import detect_strategies, interpret
 from sasi_core.irony.accuracy import accuracy
 from sasi_core.irony.fitting import corpora
@@ -69,4 +71,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

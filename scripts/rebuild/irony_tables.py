@@ -1,8 +1,10 @@
 """Rebuilds the tables in sasi_core/irony/data from WordNet, VADER and DATA/irony."""
 
 import argparse
+import sys
 from pathlib import Path
 
+from sasi_core.errors import InputError
 from sasi_core.irony.fitting import corpora, lexicons, logistic
 from sasi_core.irony.fitting.ranking import ranking_weights
 from sasi_core.irony.fitting.translation import translation_table
@@ -32,4 +34,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -17,7 +17,7 @@ def translation_table(groups: Sequence[Group]) -> dict[str, dict[str, float]]:
     changes = []
     messages: Counter[tuple[str, str]] = Counter()
     for message, readings in groups:
-        met = set()
+        met: set[tuple[str, str]] = set()
         for reading in readings:
             shared = align(message, reading, {})
             old = [word.form for word in shared.removed if word.is_content]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from sasi_core.irony.markers import IRONY_TAG
 from sasi_core.irony.parsing import MAX_CHARACTERS
+from sasi_core.irony.rewriting.checks import is_unfinished
 from sasi_core.irony.rewriting.edits import Move, apply_edits, token_at
 from sasi_core.irony.rewriting.guards import is_run_on
 from sasi_core.irony.rewriting.guesses import guessed_moves
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 # Once the meaning is literal, a label that calls it sarcasm would reverse it again.
 _LABEL = re.compile(
     rf"\s*(?:{IRONY_TAG.pattern})|(?<=[.!…,])\s*(?i:not)[.!]*\s*$|\s+NOT[.!]*\s*$"
+    r"|\s*\((?i:not!*|read:? sarcasm)\)"
     r"|(?<!\bof)(?<!\bis)(?<!\bthe)(?<!\bmy)(?<!\blove)\s+sarcasm$"
 )
 # Expressions after these are reversed in the default way, which bounds the work on long texts.
@@ -40,11 +42,13 @@ def find_candidates(doc: Doc, text: str) -> list[Candidate]:
     sites = find_moves(doc, text)
     kind = "rule" if sites else "guess"
     found: dict[str, Candidate] = {}
-    for move, rank, moves in _combinations(doc, sites or [guessed_moves(doc)]):
+    for move, rank, moves in _combinations(doc, sites or [guessed_moves(doc, text)]):
         if any(a.overlaps(b) for a, b in combinations(moves, 2)):
             continue
         rewritten = apply_edits(text, [edit for each in moves for edit in each.edits])
         rewritten = _LABEL.sub("", rewritten)
+        if not is_run_on(doc) and is_unfinished(doc, moves, rewritten):
+            continue
         features = {f"{kind}:{feature}" for feature in _features(doc, move)}
         if sites:
             features |= {f"rank:{min(rank, 3)}", f"left alone:{min(len(sites) - len(moves), 2)}"}

@@ -80,7 +80,9 @@ def _cased(edit: Edit, text: str) -> str:
         new = new.replace("'", "’")
     if old.isupper() and (len(old) > 1 or text.isupper()):
         return new.upper()
-    if is_title_case(text) and old[:1].isupper():
+    # One later capital, as in "Thanks Canon", is a name and does not make a title.
+    is_title = is_title_case(text) and (edit.start > 0 or len(re.findall(" [A-Z]", text)) > 1)
+    if is_title and old[:1].isupper():
         return " ".join(_capitalised(word) if word.islower() else word for word in new.split(" "))
     if _opens_sentence(text, edit.start) or (old[:1].isupper() and not _PRONOUN_I.match(old)):
         return _capitalised(new)

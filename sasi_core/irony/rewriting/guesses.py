@@ -33,6 +33,7 @@ _STANCE = frozenset(
     "so really totally sure surely definitely clearly obviously always very such just should will "
     "gonna must yeah yes yep wow oh well lol because quite".split()
 )
+_MAX_VERBS = 3
 _HEDGES = frozenset("guess mean swear hope wish say know see suppose".split())
 _POLAR = {
     "never": "always",
@@ -48,14 +49,19 @@ _POLAR = {
 # Blame is far more often meant than praise is, so it takes a signal to reverse it.
 _BLAME = {"hate": "love", "bad": "good", "sad": "happy", "useless": "useful", "worst": "best"}
 _FIXED = re.compile(
-    r"right (?:now|here|there|after|before|away|on|\?)|(?:all|yeah|the|a) right$|(?:no|any|one) more"
+    r"right (?:now|here|there|after|before|away|on|\?)|(?:all|yeah|the|a) right$|(?:no|any"
+    r"|one) more"
     r"|how many|never (?:ever|mind|again)"
 )
 
 
-def guessed_moves(doc: Doc) -> list[Move]:
+def guessed_moves(doc: Doc, text: str) -> list[Move]:
     is_signalled = bool(IRONY_TAG.search(doc.text) or _MOCK_OPENING.match(doc.text))
-    if not is_signalled and (not is_run_on(doc) or _PLAIN_COMPLAINT.search(doc.text)):
+    is_chat = is_run_on(doc) and text.islower() and "?" not in text
+    if not is_signalled and (not is_chat or _PLAIN_COMPLAINT.search(doc.text)):
+        return []
+    # In a long sentence that is signalled as a whole, any of several clauses could be the one.
+    if not is_run_on(doc) and sum(word.pos_ == "VERB" for word in doc) > _MAX_VERBS:
         return []
     poles = _POLAR | _BLAME if is_signalled else _POLAR
     return [m for word in doc for m in (*_affirmed(word), *_denied(word), *_polar(word, poles))]
@@ -74,6 +80,8 @@ def _denied(verb: Token) -> Iterator[Move]:
     has_subject = any(word.dep_ in ("nsubj", "nsubjpass", "expl") for word in verb.lefts)
     is_event = verb.tag_ == "VBD" and verb.lemma_ != "be" and valence(verb.lower_) <= 0
     if not has_subject or is_event or verb.lemma_ in _HEDGES:
+        return
+    if any(word.lower_ in ("if", "unless") for word in verb.lefts):
         return
     words = [word for word in verb.subtree if word.i == 0 or word.nbor(-1).text != "#"]
     if any(word.norm_ in NEGATIONS or word.text == "?" for word in words):

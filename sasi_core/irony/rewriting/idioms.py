@@ -23,15 +23,20 @@ _SHORTHAND = {
     + "|".join(rf"(?<=\b{word} )" for word in _OPENERS)
     + r")\b",
     "END": r"(?=\"|\s*(?:$|[.!,;:)#]))",
-    "PRAISE": "(?:great|good|nice|excellent|perfect|fine|wonderful|lovely|fantastic|awesome|decent|pretty|sexy|beautiful)",
+    "PRAISE": "(?:great|good|nice|excellent|perfect|fine|wonderful|lovely|fantastic|awesome"
+    "|decent|pretty|sexy|beautiful)",
     "JUNK": "(?:paper ?weight|door ?stop(?:per)?|coaster|brick|boat anchor|frisbee|hand ?warmer)",
-    "CLAIM": "(?:(?:customer |tech(?:nical)? )?(?:service|support|care)|warranty|upgrade|feature|fix"
+    "CLAIM": "(?:(?:customer |tech(?:nical)? )?(?:service|support|care)|warranty|upgrade|feature"
+    "|fix"
     "|repair|solution|(?:specialist|expert|technician)s?|genius(?:es)?|computer|phone|camera)",
     "REST": r"[^.!?]*",
 }
 _THANKS_FOR_DOING = (
     r"STARTthanks?(?: you)?(?: (?:a lot|a bunch|so much|very much|again))?,?"
     r"(?: (?:to )?(?P<who>\w+(?: (?-i:[A-Z])\w+)?),?)? for (?P<not>not |never )?(?P<verb>\w+ing)\b"
+)
+_ADDRESS = re.compile(
+    r"thank.* for nothing|way to go|bravo|kudos|nice (?:going|one)|well done", re.I
 )
 _KINDNESSES = frozenset(
     "care help invite listen warn tell ask answer reply respond support include mention share "
@@ -47,7 +52,14 @@ def idiom_moves(doc: Doc, text: str) -> Iterator[list[Move]]:
             yield [wish]
     for strategy, pattern, *readings in _idioms():
         for match in _compiled(pattern).finditer(plain):
-            yield [Move(strategy, _edits(match, reading), "idiom", reading) for reading in readings]
+            comma = _vocative_comma(match)
+            yield [Move(strategy, _edits(match, r) + comma, "idiom", r) for r in readings]
+
+
+def _vocative_comma(match: re.Match[str]) -> tuple[Edit, ...]:
+    """ "Way to go Acme" can do without its comma, but "Badly done Acme" cannot."""
+    is_addressed = _ADDRESS.fullmatch(match[0]) and re.match(" [A-Z]", match.string[match.end() :])
+    return (Edit(match.end(), match.end(), ","),) if is_addressed else ()
 
 
 def _edits(match: re.Match[str], reading: str) -> tuple[Edit, ...]:
@@ -72,6 +84,8 @@ def _wish(doc: Doc, match: re.Match[str]) -> Move | None:
     if span is None or span[0].tag_ != "VBG" or span[0].lemma_ == span[0].lower_:
         return None
     verb = span[0]
+    if verb.lemma_ in ("try", "read"):  # These thanks are a sign-off.
+        return None
     # Thanks for a kindness ("for caring") complain that it was not done.
     is_welcome = sum(valence(word.lower_) for word in verb.subtree) > 1
     is_missed = bool(match["not"]) or verb.lemma_ in _KINDNESSES or is_welcome

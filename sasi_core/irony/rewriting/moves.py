@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from sasi_core.irony.lexicon import NEGATIONS, valence
 from sasi_core.irony.names import ANTONYM, NEGATION, PRAGMATIC, WEAKENED
 from sasi_core.irony.rewriting.edits import Edit, Move, delete, replace, token_at
-from sasi_core.irony.rewriting.guards import clause_of, is_asserted, is_run_on
+from sasi_core.irony.rewriting.guards import clause_of, is_asserted, is_cited, is_run_on
 from sasi_core.irony.rewriting.idioms import idiom_moves
 from sasi_core.irony.rewriting.negating import (
     insistence,
@@ -28,14 +28,17 @@ _CONDITION = re.compile(
     r"(?= (?:you|your|all you|what you)\b)",
     re.IGNORECASE,
 )
+_OTHER_CONDITION = re.compile(r"[\w' ]* if\b", re.IGNORECASE)
 _CONDITION_REACH = 35  # Characters.
 _TASTE = re.compile(r"\b(?:like|love|enjoy|want|looking for|into|idea of|hobby)\b", re.IGNORECASE)
+_LIKENING = re.compile(r"\b(?:also|equally)\b", re.IGNORECASE)
 _MOCK_ASSENT = re.compile(r"(?:(?:oh|ah),? )?(?:yeah|yea|sure|right),? (?:right,? |sure,? )?", re.I)
 _MOCK_DENIAL = re.compile(r"\b(?:at all|or anything)\b", re.IGNORECASE)
 _NOT_ANYWAY = re.compile(r"\banyways?\b", re.IGNORECASE)
 # The writer has already made the reversal.
 _DISOWNED = re.compile(r"\bsaid (?:no ?one|nobody)\b", re.IGNORECASE)
 _FOR_WHOM = re.compile(r" for (?:people|those|anyone|someone|anybody) who\b", re.IGNORECASE)
+_LIGHT_VERBS = ("have", "do", "make")
 _PREDICATIVE = ("acomp", "attr", "dobj", "advmod", "ccomp", "oprd")
 
 
@@ -45,9 +48,10 @@ def find_moves(doc: Doc, text: str) -> list[list[Move]]:
     if _DISOWNED.search(doc.text):
         return sites
     idioms = list(idiom_moves(doc, text))
-    praises = list(find_praise(doc, text))
+    praises = find_praise(doc, text)
     for moves in idioms:
-        _add(sites, moves)
+        if not is_cited(doc.text, moves[0].edits[0].start):
+            _add(sites, moves)
     for sentence in doc.sents:
         has_idiom = any(
             sentence.start_char <= s[0].edits[0].start < sentence.end_char for s in sites
@@ -72,7 +76,14 @@ def _sentence_moves(sentence: Span, praises: list[Praise]) -> list[list[Move]]:
     sites = [moves for moves in sites if moves]
     if (condition := _CONDITION.search(sentence.text)) and not is_run_on(sentence.doc):
         return _conditional(sentence, condition, sites)
+    if sites and not is_run_on(sentence.doc):
+        return [moves for moves in sites if not _is_conditional(sentence, moves[0])]
     return sites or [list(_dropped_negation(sentence)) or list(_mock_assent(sentence))]
+
+
+def _is_conditional(sentence: Span, move: Move) -> bool:
+    """ "They will be happy if they never crop a photo" is true as it stands."""
+    return bool(_OTHER_CONDITION.match(sentence.doc.text, move.edits[0].start))
 
 
 def _only_for(sentence: Span, audience: re.Match[str], praises: list[Praise]) -> list[list[Move]]:
@@ -80,6 +91,8 @@ def _only_for(sentence: Span, audience: re.Match[str], praises: list[Praise]) ->
     at = sentence.start_char + audience.start()
     before = [found for found in praises if found.token.idx < at and found.part == "ADJ"]
     if not before or before[-1].token.tag_ != "JJ":
+        return []
+    if len(sentence.doc.text[before[-1].token.idx : at].split()) > 3:
         return []
     edits = (replace(before[-1].token, "good"), Edit(at, at + 1, " only "))
     return [[Move(PRAGMATIC, edits, before[-1].word, "only")]]
@@ -105,7 +118,11 @@ def _negated_praise(found: Praise, praises: list[Praise]) -> Iterator[Move]:
     token, verb = found.token, clause_of(found.token)
     # Negating one word of praise while another in its clause is swapped would reverse twice.
     shares_clause = sum(clause_of(o.token) == verb or o.word == found.word for o in praises) > 1
+    is_swapped = any(o.opposites and o.token.head == token for o in praises if o is not found)
     if is_quoted(token) or (shares_clause and found.opposites) or found.part == "INTJ":
+        return
+    is_order = verb.tag_ == "VB" and not any(w.dep_ in ("nsubj", "aux") for w in verb.lefts)
+    if is_swapped or (is_order and verb != token):
         return
     dropped = intensifiers_of(token)
     if any(word.lower_ in ("so", "such") for word in dropped) and _has_result_clause(token):
@@ -113,13 +130,17 @@ def _negated_praise(found: Praise, praises: list[Praise]) -> Iterator[Move]:
     strategy = WEAKENED if dropped else NEGATION
     removals = tuple({delete(word) for word in (*dropped, *insistence(verb))})
     phrase = token.head if token.dep_ in ("amod", "compound") else token
+    # "It pulled some fun stunts" denies the fun, not the pulling.
+    if phrase.dep_ == "dobj" and verb.lemma_ not in _LIGHT_VERBS and not is_run_on(token.doc):
+        return
     if token == verb and found.part != "VERB":
         opening = min([token, *dropped], key=lambda word: word.i)
         if (opening.is_sent_start or opening.nbor(-1).is_punct) and token.tag_ not in (
             "JJS",
             "RBS",
         ):
-            start = Edit(opening.idx, token.idx + len(token), f"not {token.lower_}")
+            denial = "no" if found.part == "NOUN" and found.word != "fun" else "not"
+            start = Edit(opening.idx, token.idx + len(token), f"{denial} {token.lower_}")
             yield Move(strategy, (start,), found.word, "not")
     elif token == verb or (
         phrase.dep_ in _PREDICATIVE and phrase.head == verb and verb.i < token.i
@@ -148,9 +169,18 @@ def _conditional(
         word.pos_ == "ADJ" and valence(word.lower_) > 1 and word.i > premise.i
         for word in premise.subtree
     )
-    if wants_good:
+    if wants_good or _LIKENING.search(sentence.text):
         return []
-    unless = Edit(start, end, "unless")
+    unless = [Edit(start, end, "unless")]
+    unless += [
+        Edit(
+            word.nbor(-1).idx + len(word.nbor(-1)),
+            word.idx + 4,
+            "" if word.nbor(-1).is_punct else ",",
+        )
+        for word in sentence
+        if word.lower_ == "then" and word.idx > end and word.head == premise.head
+    ]
     # The condition must be on the praise: in the clause that it modifies, or just before it.
     reach = range(start - _CONDITION_REACH, start)
     sites = [
@@ -162,7 +192,7 @@ def _conditional(
     if not sites and _TASTE.search(sentence.text, condition.end()):
         sites = [list(_negated_advice(premise.head))]
     return [
-        [changed(move, strategy=PRAGMATIC, edits=(*move.edits, unless)) for move in moves]
+        [changed(move, strategy=PRAGMATIC, edits=(*move.edits, *unless)) for move in moves]
         for moves in sites[:1]
     ]
 
@@ -171,7 +201,8 @@ def _negated_advice(verb: Token) -> Iterator[Move]:
     """ "This is the one for you", "buy this"."""
     words = [w for child in verb.children if child.dep_ != "advcl" for w in child.subtree]
     forms = {word.lower_ for word in words}
-    if forms & NEGATIONS or any(valence(form) < 0 for form in forms) or "this" not in forms:
+    is_negated = any(word.norm_ in NEGATIONS for word in words)
+    if is_negated or any(valence(form) < 0 for form in forms) or "this" not in forms:
         return
     is_offer = verb.lemma_ == "be" and bool(forms & {"you", "your"})
     if is_offer or (verb.lower_ in ("buy", "get") and verb.tag_ == "VB"):
@@ -192,7 +223,8 @@ def _dropped_negation(sentence: Span) -> Iterator[Move]:
         for word in denied
     )
     is_sour_grapes = negation.head.lemma_ in ("want", "need") and _NOT_ANYWAY.search(sentence.text)
-    is_mock = denies_fault and (negation.head.lemma_ == "be" or _MOCK_DENIAL.search(sentence.text))
+    is_state = negation.head.lemma_ == "be" and negation.head.tag_ != "VB"
+    is_mock = denies_fault and (is_state or _MOCK_DENIAL.search(sentence.text))
     if (is_mock or is_sour_grapes) and (edits := without_negation(negation)):
         edits += [delete(word) for word in sentence if _NOT_ANYWAY.fullmatch(word.text)]
         yield Move(NEGATION, tuple(edits), "denial", "affirm")

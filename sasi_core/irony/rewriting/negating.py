@@ -21,7 +21,7 @@ _INSISTENCE = frozenset("just always sure surely certainly definitely absolutely
 def negations(verb: Token, lemma: str | None = None) -> Iterator[tuple[str, Edit]]:
     """Each way to negate a finite clause, by style. `lemma` replaces a main verb on the way."""
     helpers = [word for word in verb.lefts if word.dep_ in ("aux", "auxpass")]
-    if any(word.tag_ == "TO" for word in helpers):
+    if any(word.tag_ == "TO" for word in helpers) or any(w.dep_ == "neg" for w in verb.children):
         return
     if helpers or verb.lemma_ == "be" or verb.lower_ in ("m", "s", "re", "ve"):
         first = helpers[0] if helpers else verb
