@@ -10,10 +10,16 @@ if TYPE_CHECKING:
     from sasi_jobs.lake.backfilling import backfill
     from sasi_jobs.lake.nightly import run
     from sasi_jobs.scoring import score_reviews
+    from sasi_jobs.settings import Settings
 
-__all__ = ["backfill", "run", "score_reviews"]
+__all__ = ["Settings", "backfill", "run", "score_reviews"]
 
-_HOMES = {"backfill": "lake.backfilling", "run": "lake.nightly", "score_reviews": "scoring"}
+_HOMES = {
+    "Settings": "settings",
+    "backfill": "lake.backfilling",
+    "run": "lake.nightly",
+    "score_reviews": "scoring",
+}
 
 
 def __getattr__(name: str) -> Any:

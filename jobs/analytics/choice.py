@@ -69,7 +69,7 @@ def choose_families(counted: DataFrame, variants: DataFrame, families: int) -> C
     distorted = distorted.filter(pc.field("distortion") > 0)
     return Choice(
         studied=studied.select(_STUDIED).to_pandas(),
-        listed=_leading(table.filter(pc.field("family_id").isin(listed)), "rank", families),
+        listed=_leading(table.filter(pc.is_in(table["family_id"], listed)), "rank", families),
         distorted=distorted.select(
             ["family_id", "product_title", "reviews", *SENTIMENTS]
         ).to_pylist(),

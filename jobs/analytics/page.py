@@ -33,7 +33,9 @@ def render_page(
 ) -> tuple[bytes, list[str]]:
     """The page, and its notes on what it leaves out."""
     template = _environment().get_template("report.html")
-    rows = [row | {"anchor": f"p{rank}"} for rank, row in enumerate(corpus.listed, start=1)]
+    rows: list[dict[str, Any]] = [
+        row | {"anchor": f"p{rank}"} for rank, row in enumerate(corpus.listed, start=1)
+    ]
     while True:
         left_out = document["left_out"] + _left_out(len(rows), document["totals"]["families"])
         page = template.render(

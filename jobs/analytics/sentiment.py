@@ -1,5 +1,7 @@
 """Sentiment as written, and as meant: with each literal reading in place of its sentence."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,7 +12,8 @@ from pyspark.sql.types import DoubleType, StructField, StructType
 from sasi_core.irony.sentiment import polarity
 
 SIDES = ("written", "meant")
-BOTH = StructType([StructField(side, DoubleType()) for side in SIDES])
+# PySpark's type hints leave out struct results, which it does support.
+BOTH: Any = StructType([StructField(side, DoubleType()) for side in SIDES])
 
 
 def of_sentences(text: Column, literal: Column) -> Column:

@@ -60,7 +60,7 @@ def read_audit(file: LabelFile) -> Audit:
             f"{file.path}: not a sheet from `sasi label --audit`; it has no column {missing[0]!r}."
         )
     rows = file.cells.select([*DESIGN_COLUMNS, "_line"]).to_pylist()
-    draws, sizes = set(), {}
+    draws, sizes = set(), dict[str, int]()
     for row in rows:
         place = f"{file.path}, line {row['_line']}"
         draws.add((_draw(row, place), _count(row, "population", place)))

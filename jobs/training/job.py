@@ -111,7 +111,7 @@ def in_corpus_families(seed: pa.Table, reviews: DataFrame, products: DataFrame) 
         return seed
     known = passes.families(reviews, products)
     rows = known.where(known.product_id.isin(named)).select("product_id", "family_id").collect()
-    family_of = {product: family for product, family in rows}
+    family_of = {row.product_id: row.family_id for row in rows}
     pairs = zip(seed["product_id"].to_pylist(), seed["family_id"].to_pylist(), strict=True)
     merged = pa.array([family_of.get(product, own) for product, own in pairs], pa.string())
     return seed.drop_columns("family_id").append_column("family_id", merged)

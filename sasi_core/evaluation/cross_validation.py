@@ -105,10 +105,9 @@ class CrossValidation:
     def table(self, repeats: Sequence[Repeat]) -> list[dict[str, Any]]:
         """Each row's metrics, over the held-out predictions of all repeats together."""
         gold, times = self.gold, len(repeats)
-        pooled = Gold(
-            *(np.tile(part, times) for part in (gold.truth, gold.low_rated, gold.weights)),
-            groups=Groups(np.tile(gold.groups.codes, times), gold.groups.unit),
-        )
+        parts = gold.truth, gold.low_rated, gold.weights, gold.groups.codes
+        truth, low_rated, weights, codes = (np.tile(part, times) for part in parts)
+        pooled = Gold(truth, low_rated, weights, Groups(codes, gold.groups.unit))
         scores = np.hstack([repeat.probabilities for repeat in repeats])
         return [
             {"name": name, **estimates(measure(pooled, Prediction(name, row >= THRESHOLD, row)))}

@@ -64,7 +64,7 @@ class Neighbours:
 
 
 @inlined
-def _distance(queries: np.ndarray, query: int, vectors: np.ndarray, vector: int) -> int:
+def _distance(queries: np.ndarray, query: int, vectors: np.ndarray, vector: int) -> np.int64:
     total = np.int32(0)
     for feature in range(queries.shape[1]):
         gap = np.int32(np.int16(queries[query, feature] - vectors[vector, feature]))

@@ -1,14 +1,14 @@
 """Arrow strings as the two plain arrays that kernels read, and back."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from sasi_core.compiling import inlined, kernel
 
-Texts = Iterable[str | None] | pa.Array | pa.ChunkedArray
+Texts: TypeAlias = Iterable[str | None] | pa.Array | pa.ChunkedArray
 
 
 class Strings(NamedTuple):

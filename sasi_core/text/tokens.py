@@ -49,7 +49,8 @@ class Tokens(NamedTuple):
     def words_only(self) -> "Tokens":
         is_word = self.kinds < MARK
         before = np.concatenate([[0], np.cumsum(is_word)])
-        return Tokens(*(part[is_word] for part in self[:3]), before[self.offsets])
+        keys, kinds, spans = (part[is_word] for part in self[:3])
+        return Tokens(keys, kinds, spans, before[self.offsets])
 
     def spell(self, texts: Strings, chosen: np.ndarray) -> pa.Array:
         """The chosen words, in the form that their keys were made from."""

@@ -149,7 +149,8 @@ def test_a_short_snapshot_is_refused_and_recorded_unless_forced(sasi, lake, pape
 
 
 def test_training_on_the_lake_makes_a_stored_current_model(spark, lake, first_lake, paper):
-    summary = run(spark, first_lake.parent / "first.jsonl", lake, train=True)
+    one_family = Settings(min_families=1)
+    summary = run(spark, first_lake.parent / "first.jsonl", lake, train=True, settings=one_family)
     trained = load_model(lake / "models" / summary["model"]["model_id"])
     assert trained.method == "paper" and trained.model_id != paper.model_id
     assert_scored_by(trained, lake, CORPUS)
