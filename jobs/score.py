@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import pyarrow as pa
@@ -21,6 +22,7 @@ from sasi_jobs.ingest.reading import Inputs, read_inputs
 from sasi_jobs.ingest.settings import InputSettings
 from sasi_jobs.ingest.summary import input_summary
 from sasi_jobs.scoring import score_flat, with_names
+from sasi_jobs.sentence_files import written_by_workers
 from sasi_jobs.session import spark_schema
 
 # Readers of Parquet folders pass over names that start with an underscore.
@@ -42,11 +44,12 @@ def score(
 ) -> dict[str, Any]:
     """Fills an empty folder, such as `storage.replacing_folder` gives, and returns its summary."""
     with read_inputs(spark, reviews, products, settings) as inputs:
-        with progress.stage(f"Scoring {inputs.counts.kept:,} reviews", spark):
-            sentences = score_flat(with_names(inputs.reviews, inputs.products), model)
-            sentences.write.parquet(storage.spark_uri(folder), mode="overwrite")
-        with progress.stage("Counting by product", spark):
-            totals = _write_products(_sentences(spark, folder), inputs.products, model, folder)
+        named = with_names(inputs.reviews, inputs.products)
+        with (
+            progress.stage(f"Scoring {inputs.counts.kept:,} reviews", spark),
+            _writing_sentences(named, model, folder) as summaries,
+        ):
+            totals = _write_products(summaries, inputs.products, folder)
         _write_rejected(inputs, folder)
     summary = {
         **input_summary(inputs),
@@ -89,11 +92,19 @@ def _sentences(spark: SparkSession, folder: str) -> DataFrame:
     return spark.read.schema(spark_schema(FLAT_SENTENCE)).parquet(storage.spark_read_uri(folder))
 
 
-def _write_products(
-    sentences: DataFrame, products: DataFrame, model: Model, folder: str
-) -> dict[str, int]:
-    """Counted from the files as written, which needs few of their columns and none of the text."""
-    summaries = review_summaries_flat(sentences, {model.scoring_id: model.threshold})
+def _writing_sentences(
+    reviews: DataFrame, model: Model, folder: str
+) -> AbstractContextManager[DataFrame]:
+    """Gives the reviews' summaries. The files are whole once those have been computed."""
+    # Only Hadoop is sure to reach a remote store from the executors, and sentiments need the text.
+    if storage.scheme(folder) == "file" and not model.interpret:
+        return written_by_workers(reviews, model, storage.locate(folder)[1])
+    score_flat(reviews, model).write.parquet(storage.spark_uri(folder), mode="overwrite")
+    sentences = _sentences(reviews.sparkSession, folder)
+    return nullcontext(review_summaries_flat(sentences, {model.scoring_id: model.threshold}))
+
+
+def _write_products(summaries: DataFrame, products: DataFrame, folder: str) -> dict[str, int]:
     summaries.persist(StorageLevel.DISK_ONLY)
     try:
         totals = Observation()

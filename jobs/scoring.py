@@ -38,7 +38,7 @@ def score_reviews(
     """A row per review with its scored sentences, and the input columns named in `keep`."""
     loaded = model if isinstance(model, Model) else load_model(model)
     parcel = ship(dataframe.sparkSession, loaded)
-    inputs = _inputs(dataframe, keep)
+    inputs = worker_columns(dataframe, keep)
 
     def score(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for reviews in in_chunks(batches):
@@ -65,7 +65,9 @@ def score_flat(dataframe: DataFrame, model: Model) -> DataFrame:
         for reviews in in_chunks(batches):
             yield from parcel.open().score_flat(reviews).select(sent).to_batches()
 
-    scored = _inputs(dataframe).mapInArrow(score, StructType([fields[name] for name in sent]))
+    scored = worker_columns(dataframe).mapInArrow(
+        score, StructType([fields[name] for name in sent])
+    )
     return scored.withColumns(constants).select(*fields)
 
 
@@ -81,7 +83,7 @@ def in_chunks(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
             yield from chunks(pa.Table.from_batches([batch]))
 
 
-def _inputs(reviews: DataFrame, keep: Sequence[str] = ()) -> DataFrame:
+def worker_columns(reviews: DataFrame, keep: Sequence[str] = ()) -> DataFrame:
     """Only what the workers read, in the types that they expect."""
     if "text" not in reviews.columns:
         raise InputError(f"the reviews have no text column, only: {', '.join(reviews.columns)}")

@@ -198,7 +198,7 @@ def _swap(staging: str, uri: str, marker: str) -> None:
     def record(names: list[str]) -> None:
         write_bytes(join(uri, _MANIFEST), json.dumps({"marker": marker, "names": names}).encode())
 
-    new = list_names(staging)
+    new = _results_in(staging)
     old = [name for name in list_names(uri) if name != _MANIFEST and join(uri, name) != staging]
     record(old + new)  # Killed from here on, the job can simply be run again.
     for name in sorted(old, key=lambda name: name != marker):
@@ -209,12 +209,17 @@ def _swap(staging: str, uri: str, marker: str) -> None:
     record(new)
 
 
+def _results_in(folder: str) -> list[str]:
+    # On some object stores, Hadoop's emptied work folder lingers and then vanishes by itself.
+    return [name for name in list_names(folder) if name != "_temporary"]
+
+
 def _move(source: str, target: str) -> None:
     system, path = locate(source)
     if scheme(source) != "file" and is_folder(source):
         # Object stores cannot rename a folder.
         system.create_dir(locate(target)[1])
-        for name in list_names(source):
+        for name in _results_in(source):
             _move(join(source, name), join(target, name))
     else:
         system.move(path, locate(target)[1])

@@ -12,18 +12,19 @@ from pyspark.sql.types import DoubleType, StructField, StructType
 from sasi_core.irony.sentiment import polarity
 
 SIDES = ("written", "meant")
+BOTH = StructType([StructField(side, DoubleType()) for side in SIDES])
 # PySpark's type hints leave out struct results, which it does support.
-BOTH: Any = StructType([StructField(side, DoubleType()) for side in SIDES])
+_arrow_udf: Any = F.arrow_udf
 
 
 def of_sentences(text: Column, literal: Column) -> Column:
     """A struct of `written` and `meant`, each from -1 to 1."""
-    return F.arrow_udf(_sentences, BOTH)(text, literal)
+    return _arrow_udf(_sentences, BOTH)(text, literal)
 
 
 def of_reviews(texts: Column, literals: Column) -> Column:
     """The same, averaged over each review's arrays; null for a review with no sentence."""
-    return F.arrow_udf(_reviews, BOTH)(texts, literals)
+    return _arrow_udf(_reviews, BOTH)(texts, literals)
 
 
 def _sentences(texts: pa.Array, literals: pa.Array) -> pa.Array:

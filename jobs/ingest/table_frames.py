@@ -35,11 +35,13 @@ def table_frame(source: Source, number: int, kind: Kind, order: str | None) -> D
         raise InputError(f"{source.name}: the column {source.names[found['text']]!r} is not text.")
 
     columns = {name: _converted(name, f"c{i}", types[i]) for name, i in found.items()}
-    columns |= {"source": "source", "source_number": str(number), "line": "line"}
+    # In a step of their own, or each use in `raw` would check the whole text's UTF-8 again.
+    table = _by_position(source).selectExpr("*", *(f"{sql} AS {n}" for n, sql in columns.items()))
+    columns = {name: name for name in (*columns, "source", "line")}
+    columns["source_number"] = str(number)
     columns["raw"] = _raw(source, kind, columns)
     if kind.keeps_attributes:
         columns["attributes"] = _attributes(source, types, set(found.values()))
-    table = _by_position(source)
 
     needs_python = (
         source.layout.currency

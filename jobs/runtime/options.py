@@ -49,6 +49,10 @@ def for_launch(settings: Settings, master: str | None, *, delta: bool, s3: bool)
         "spark.python.sql.dataFrameDebugging.enabled": str(settings.verbose).lower(),
         # Lets a persisted frame's small partitions be merged, like those of any other.
         "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
+        # One job generates more classes than the default 100, and would compile them over and over.
+        "spark.sql.codegen.cache.maxEntries": "2000",
+        # What we persist is mostly text, in which Spark's encodings would find nothing to save.
+        "spark.sql.inMemoryColumnarStorage.compressed": "false",
         **(_local_tuning(slots) if local else {}),
         **(s3_endpoint() if s3 else {}),
     }
@@ -86,6 +90,8 @@ def _local_tuning(slots: int) -> dict[str, str]:
         # The defaults, 200 and 50, are a cluster's: here they only add empty tasks.
         "spark.sql.shuffle.partitions": str(2 * slots),
         "spark.databricks.delta.snapshotPartitions": "1",
+        # A shuffle crosses no network here, and is read back from the page cache.
+        "spark.shuffle.compress": "false",
         # Else a class loader is made per session, and no generated code is ever found cached.
         "spark.sql.artifact.isolation.enabled": "false",
     }

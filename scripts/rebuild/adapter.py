@@ -29,7 +29,7 @@ class Pass(NamedTuple):
 # The first pass learns what sarcasm is, before the noisy marked passages can mislead it.
 PASSES = (
     Pass(3, 1e-3, literal=3600, seed_share=1.0),
-    Pass(3, 9e-4, literal=2400, seed_share=0.3, happy=4600, beside_passages=1300),
+    Pass(4, 9e-4, literal=2400, seed_share=0.3, happy=4600, beside_passages=1300),
     Pass(4, 5e-4, literal=3600, seed_share=0.3, happy=3600, beside_passages=1100),
 )
 
@@ -43,11 +43,15 @@ def _read_one_by_one(sentences: pd.DataFrame, plan: Pass, seed: int) -> pd.DataF
     mined = _some(mined, mined.label > 2, plan.literal, seed)
     written = corpora.seed().sample(frac=plan.seed_share, random_state=seed)
     if not plan.clean_labels_only:
-        written = pd.concat([written, corpora.contrasts().sample(frac=0.6, random_state=seed)])
+        contrasts = corpora.written("contrasts").sample(frac=0.6, random_state=seed)
+        written = pd.concat([written, contrasts])
     read = pd.concat([mined.assign(sarcastic_weight=1.5), written.assign(sarcastic_weight=1.0)])
-    return read.assign(
-        sarcastic=TARGETS[read.label], marked=1.0, marked_weight=np.where(read.label > 3, 0.1, 0)
-    )
+    read = read.assign(sarcastic=TARGETS[read.label])
+    if plan.clean_labels_only:
+        return read.assign(marked=1.0, marked_weight=np.where(read.label > 3, 0.1, 0))
+    # Crowd workers mark snark too. Whether they would mark a plain complaint is not known.
+    known = (read.label > 1) | (read.rating > 3)
+    return read.assign(marked=(read.label > 1) * 0.85, marked_weight=known * 0.2)
 
 
 def _passages(data: Path, plan: Pass, seed: int) -> pd.DataFrame:
@@ -62,7 +66,11 @@ def _passages(data: Path, plan: Pass, seed: int) -> pd.DataFrame:
     )
     beside = corpora.beside_passages(data).sample(plan.beside_passages, random_state=seed)
     beside = beside.assign(sarcastic=0.0, sarcastic_weight=0.0, marked=0.75, marked_weight=0.6)
-    return pd.concat([marked, beside])
+    parodies = corpora.written("parodies").sample(frac=0.75, random_state=seed)
+    parodies = parodies.assign(
+        sarcastic=0.0, sarcastic_weight=0.0, marked=TARGETS[parodies.label], marked_weight=0.6
+    )
+    return pd.concat([marked, beside, parodies])
 
 
 def examples(data: Path, sentences: pd.DataFrame, number: int) -> pd.DataFrame:

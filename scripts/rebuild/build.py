@@ -2,7 +2,7 @@
 
     python scripts/rebuild/build.py DATA WORK [--ablations]
 
-Needs the `deep` extra and PyTorch, and about 75 minutes of one core. Every long step leaves a
+Needs the `deep` extra and PyTorch, and about 80 minutes of one core. Every long step leaves a
 checkpoint in WORK, so the same command goes on where it stopped.
 """
 
@@ -25,12 +25,13 @@ from teacher import Teacher
 
 from sasi_core.models.contents import ARRAYS, MANIFEST, Contents
 from sasi_core.models.deep import base
-from sasi_core.models.deep.model import assemble
+from sasi_core.models.deep.model import assemble, blended
 from sasi_core.models.hybrid.model import HybridModel
 from sasi_core.models.loading import SHIPPED
 from sasi_core.text.sentences import Sentences
 
-PRECISION = {"hybrid": 0.62, "deep": 0.78}
+PRECISION = {"hybrid": 0.52, "deep": 0.75}
+HYBRID_SHARE = 0.35
 PROVENANCE = {"built_by": "scripts/rebuild/build.py", "model_card": "docs/model-card.md"}
 
 
@@ -82,7 +83,7 @@ def main(data: Path, work: Path, ablations: bool) -> None:
 
     def deep(found: Sentences) -> np.ndarray:
         logits = teacher.logits(found.texts.to_arrow().to_pylist())
-        return np.column_stack([logits, quick(found)[:, 2]])
+        return blended(quick(found), logits, HYBRID_SHARE)
 
     calibration, threshold = held_out.calibrate(quick, PRECISION["hybrid"])
     fitted = hybrid.fitted | {"calibration": calibration}
@@ -91,7 +92,8 @@ def main(data: Path, work: Path, ablations: bool) -> None:
     )
     save(hybrid, SHIPPED / "hybrid")
     deep_calibration, threshold = held_out.calibrate(deep, PRECISION["deep"])
-    settings = {"threshold": threshold, "base": base.NAME, "base_checksum": base.checksum(None)}
+    settings = {"threshold": threshold, "hybrid_share": HYBRID_SHARE}
+    settings |= {"base": base.NAME, "base_checksum": base.checksum(None)}
     save(
         assemble(hybrid, teacher.adapter, deep_calibration, settings, PROVENANCE), SHIPPED / "deep"
     )

@@ -8,10 +8,10 @@ from sasi_core.models.signals import Terms, combine, logistic
 
 # `text_probability` weighs its two signals by this, not by a fit: the fit would drop the second,
 # which is what finds parodies and ironic passages.
-PASSAGE_SHARE = 0.5
+PASSAGE_SHARE = 0.6
 # The labelled reviews are one third ironic. Real ones are taken to be about one in twenty.
 REAL_REVIEW_SHARE = 0.05
-MIN_FLAGGED = 0.002
+MIN_FLAGGED = 0.0006
 
 
 def _fit(terms: Terms, truth: np.ndarray, weights: np.ndarray | None, c: float) -> dict[str, float]:

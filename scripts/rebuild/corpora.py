@@ -30,9 +30,9 @@ def seed() -> pd.DataFrame:
     return pd.concat(pd.read_csv(path, sep="\t", quoting=3) for path in sorted(SEED.glob("*.tsv")))
 
 
-def contrasts() -> pd.DataFrame:
-    """Model-written sarcastic sentences, each with sincere ones that share its words."""
-    return pd.read_csv(HERE / "labels" / "contrasts.tsv", sep="\t", quoting=3)
+def written(name: str) -> pd.DataFrame:
+    """Model-written sentences: sarcasm and its sincere `contrasts`, or lines of `parodies`."""
+    return pd.read_csv(HERE / "labels" / f"{name}.tsv", sep="\t", quoting=3)
 
 
 def marked(data: Path) -> pd.DataFrame:

@@ -55,7 +55,8 @@ def rows(data: Path, sentences: pd.DataFrame, taught: pd.DataFrame | None) -> pd
     """`taught` is corpus sentences with the teacher's two logits, `z0` and `z1`."""
     marked = corpora.marked(data).query("not held_out")
     inside = marked.label == 5
-    mined, seed = corpora.mined(sentences), corpora.seed()
+    mined, parodies = corpora.mined(sentences), corpora.written("parodies")
+    seed = pd.concat([corpora.seed(), corpora.written("contrasts")])
     train = sentences.query("part == 'train' and rating != 3")
     starred = train.groupby(train.rating > 3).sample(STARRED_SENTENCES // 2, random_state=0)
     parts = [
@@ -63,6 +64,7 @@ def rows(data: Path, sentences: pd.DataFrame, taught: pd.DataFrame | None) -> pd
             sarcastic=0.0, sarcastic_weight=~inside * 0.5, marked=inside * 1.0, marked_weight=1
         ),
         corpora.beside_passages(data).assign(marked=0.75, marked_weight=0.4),
+        parodies.assign(marked=TARGETS[parodies.label], marked_weight=0.6),
         mined.assign(sarcastic=TARGETS[mined.label], sarcastic_weight=1.5),
         seed.assign(sarcastic=TARGETS[seed.label], sarcastic_weight=1.5),
         # Sarcasm is rare enough that an unread sentence is a fair example of its absence.

@@ -1,4 +1,4 @@
-"""Trains `hybrid` in PyTorch on the teacher's scores and on the labels, then stores it in integers."""
+"""Trains `hybrid` in PyTorch on the teacher's scores and the labels, and stores it in integers."""
 
 from collections import Counter
 

@@ -9,7 +9,11 @@ import pytest
 from sasi_core import load_model
 from sasi_core.errors import InputError
 from sasi_core.schema import FLAT_SENTENCE
-from sasi_jobs import score
+from sasi_jobs import Settings, score
+from sasi_jobs.analytics.reviews import review_summaries_flat
+from sasi_jobs.ingest.reading import read_inputs
+from sasi_jobs.scoring import score_flat
+from sasi_jobs.sentence_files import written_by_workers
 
 REVIEWS = """review_id,product_id,rating,date,title,text
 Ra,P1,1,2024-01-05,Just wonderful,"Oh great, it broke in a day. Thanks a lot!"
@@ -146,3 +150,19 @@ def test_a_second_job_replaces_the_first_even_among_its_inputs(sasi, tmp_path):
     assert pq.read_table(out / "_rejected").to_pydict() == {
         name: [] for name in ("source", "line", "reason", "raw")
     }
+
+
+def test_workers_write_what_spark_would_however_often_a_task_runs(spark, scored, tmp_path):
+    model, lenient = load_model(), Settings(max_rejected=1)
+    with read_inputs(spark, [scored[0].parent / "reviews.csv"], None, lenient) as inputs:
+        reviews = inputs.reviews.repartition(4, "review_id")
+        flat = score_flat(reviews, model)
+        expected = review_summaries_flat(flat, {model.scoring_id: model.threshold})
+        with written_by_workers(reviews, model, str(tmp_path)) as summaries:
+            (tmp_path / ".part-00000.parquet.killed.partial").write_text("half")
+            assert summaries.count() == 3
+            assert set(summaries.drop("link").collect()) == set(expected.drop("link").collect())
+        order = [("review_id", "ascending"), ("position", "ascending")]
+        written, through_spark = pq.read_table(tmp_path), flat.toArrow()
+    assert written.sort_by(order).to_pylist() == through_spark.sort_by(order).to_pylist()
+    assert not list(tmp_path.glob(".*"))

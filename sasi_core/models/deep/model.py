@@ -1,4 +1,4 @@
-"""`deep` is the fine-tuned network, with a `hybrid` inside for sentiment and for the screen."""
+"""`deep` is the fine-tuned network, with a `hybrid` inside as a second opinion and a screen."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -27,12 +27,18 @@ def assemble(
     settings: dict[str, Any],
     provenance: dict[str, Any],
 ) -> Contents:
-    """`settings` holds the `threshold`, and the base network's name and checksum."""
+    """`settings` has `threshold`, `hybrid_share`, and the base network's name and checksum."""
     inner = {"settings": hybrid.settings, "fitted": hybrid.fitted}
     arrays = {_HYBRID + name: array for name, array in hybrid.arrays.items()}
     arrays |= {_ADAPTER + name: array for name, array in adapter.items()}
     fitted = {"calibration": calibration, "hybrid": inner}
     return Contents("deep", settings, fitted, arrays, provenance)
+
+
+def blended(quick: np.ndarray, logits: np.ndarray, hybrid_share: float) -> np.ndarray:
+    """The two err on different sentences, so their mean flags better than the network alone."""
+    mean = hybrid_share * quick[:, :PLEASED] + (1 - hybrid_share) * logits
+    return np.column_stack([mean, quick[:, PLEASED]])
 
 
 class DeepModel(SignalModel):
@@ -78,7 +84,8 @@ class DeepModel(SignalModel):
     def _refined(self, signals: np.ndarray, sentences: Sentences, sent: np.ndarray) -> np.ndarray:
         if sent.any():
             texts = sentences.texts.to_arrow().filter(sent).to_pylist()
-            signals[sent, :PLEASED] = self.encoder.logits(texts)
+            share = self.contents.settings["hybrid_share"]
+            signals[sent] = blended(signals[sent], self.encoder.logits(texts), share)
         return signals
 
     def signals(self, sentences: Sentences) -> np.ndarray:
