@@ -43,7 +43,7 @@ def examine(settings: Settings, scratch: str | None = None) -> list[Check]:
     checks = [java, versions, delta]
     with ExitStack() as stack:
         folder = scratch or stack.enter_context(tempfile.TemporaryDirectory())
-        session = spark_session(settings, delta=delta.status == "ok", uris=[folder])
+        session = spark_session(settings, delta=delta.status == "ok", uris=[folder], brief=True)
         started: list[SparkSession] = []
 
         def start() -> str:

@@ -33,11 +33,12 @@ def spark_schema(arrow_schema: pa.Schema) -> StructType:
 
 @contextmanager
 def spark_session(
-    settings: Settings, *, delta: bool = False, uris: Iterable[str | None] = ()
+    settings: Settings, *, delta: bool = False, uris: Iterable[str | None] = (), brief: bool = False
 ) -> Iterator[SparkSession]:
     """A session for the block. One that is already active is used as it is and left running.
 
     `uris` are the places that the job reads and writes: any on S3 brings in the jars for it.
+    A `brief` job has little data, so a local JVM is tuned to start fast rather than to run fast.
     """
     if active := SparkSession.getActiveSession():
         yield active
@@ -46,7 +47,7 @@ def spark_session(
     if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM.
         spark = _join_submitted(settings, delta=delta, s3=s3)
     else:
-        spark = _launch(settings, delta=delta, s3=s3)
+        spark = _launch(settings, delta=delta, s3=s3, brief=brief)
     try:
         yield spark
     finally:
@@ -61,7 +62,7 @@ def _join_submitted(settings: Settings, *, delta: bool, s3: bool) -> SparkSessio
     return spark
 
 
-def _launch(settings: Settings, *, delta: bool, s3: bool) -> SparkSession:
+def _launch(settings: Settings, *, delta: bool, s3: bool, brief: bool) -> SparkSession:
     master = settings.master or options.users_defaults().get("spark.master")
     if master and not _MASTER.fullmatch(master):
         raise InputError(
@@ -73,7 +74,7 @@ def _launch(settings: Settings, *, delta: bool, s3: bool) -> SparkSession:
         _use_this_installation()
     else:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    conf = options.for_launch(settings, master, delta=delta, s3=s3)
+    conf = options.for_launch(settings, master, delta=delta, s3=s3, brief=brief)
     progress.note("Starting Spark ...")
     with tempfile.TemporaryFile() as log:
         try:

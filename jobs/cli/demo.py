@@ -42,7 +42,7 @@ def command(out: str, as_json: bool, **flags: Any) -> None:
     reviews, products = str(sample / "reviews.jsonl"), str(sample / "products.csv")
     lake, page = storage.join(out, "lake"), storage.join(out, "report.html")
     open_manifest(lake, create=True)
-    with spark_session(settings, delta=True, uris=[out]) as spark:
+    with spark_session(settings, delta=True, uris=[out], brief=True) as spark:
         summary = run(
             spark, reviews, lake, products=products, model=DEFAULT_MODEL, settings=settings
         )

@@ -31,7 +31,7 @@ def command(reviews: tuple[str, ...], lake: str, as_json: bool, **flags: Any) ->
     \b
     sasi run reviews/today.jsonl --products products.csv --lake lake
     """
-    from sasi_jobs.ingest.listing import require_local_paths
+    from sasi_jobs.ingest.listing import is_small, require_local_paths
     from sasi_jobs.lake.nightly import check_options, run
     from sasi_jobs.lake.store import open_manifest
     from sasi_jobs.lake.summaries import render_run
@@ -43,6 +43,7 @@ def command(reviews: tuple[str, ...], lake: str, as_json: bool, **flags: Any) ->
     check_options(bool(reviews), **options)
     require_local_paths([*reviews, places["products"]])
     open_manifest(lake, create=bool(reviews or places["products"]))
-    with spark_session(settings, delta=True, uris=[*reviews, lake, *places.values()]) as spark:
+    uris, brief = [*reviews, lake, *places.values()], is_small(reviews) and not flags["train"]
+    with spark_session(settings, delta=True, uris=uris, brief=brief) as spark:
         summary = run(spark, reviews, lake, settings=settings, **places, **options)
     common.emit(summary, as_json, lambda console: render_run(console, summary))

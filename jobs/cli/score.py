@@ -35,7 +35,7 @@ def command(
     and the rows that could not be used to DIR/_rejected.
     """
     from sasi_jobs import storage
-    from sasi_jobs.ingest.listing import require_local_paths
+    from sasi_jobs.ingest.listing import is_small, require_local_paths
     from sasi_jobs.ingest.reading import needs_delta
     from sasi_jobs.models import open_model
     from sasi_jobs.score import MARKER, score
@@ -47,7 +47,9 @@ def command(
     opened = open_model(model, settings)
     with (
         storage.replacing_folder(out, MARKER) as staging,
-        spark_session(settings, delta=needs_delta(sources), uris=[*sources, out]) as spark,
+        spark_session(
+            settings, delta=needs_delta(sources), uris=[*sources, out], brief=is_small(sources)
+        ) as spark,
     ):
         summary = {**score(spark, reviews, products, opened, staging, settings), "out": out}
     common.emit(summary, as_json, lambda console: _render(console, summary))

@@ -25,7 +25,7 @@ def command(lake: str, check: bool, as_json: bool, **flags: Any) -> None:
 
     settings = common.settings_from(flags)
     open_manifest(lake)
-    with spark_session(settings, delta=True, uris=[lake]) as spark:
+    with spark_session(settings, delta=True, uris=[lake], brief=True) as spark:
         document = status(Lake(spark, lake, settings))
     common.emit(document, as_json, lambda console: render_status(console, document))
     if check and document["warnings"]:

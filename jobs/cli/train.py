@@ -38,7 +38,7 @@ def command(
     """
     from sasi_core.models.contents import MANIFEST
     from sasi_jobs import storage
-    from sasi_jobs.ingest.listing import require_local_paths
+    from sasi_jobs.ingest.listing import is_small, require_local_paths
     from sasi_jobs.ingest.reading import needs_delta, read_inputs
     from sasi_jobs.ingest.summary import input_summary
     from sasi_jobs.models import save_model
@@ -51,7 +51,9 @@ def command(
     labelled = read_seed(seed) if seed else None
     with (
         storage.replacing_folder(out, MANIFEST) as staging,
-        spark_session(settings, delta=needs_delta(sources), uris=[*sources, out]) as spark,
+        spark_session(
+            settings, delta=needs_delta(sources), uris=[*sources, out], brief=is_small(sources)
+        ) as spark,
         read_inputs(spark, reviews, products, settings) as inputs,
     ):
         model = train_model(

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -17,6 +18,7 @@ from sasi_jobs.ingest import hadoop
 TABLE_PREFIX = "table:"
 
 _DELTA_LOG = "_delta_log"
+_SMALL_BYTES = 32_000_000
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _NOTES = ("readme", "license", "licence", "changelog")
 _NOT_DATA = (".md", ".pdf", ".html", ".crc", ".md5", ".sha256", ".log", ".ini", ".db", ".tmp")
@@ -61,9 +63,20 @@ def is_delta(source: str, spark: SparkSession | None = None) -> bool:
 def require_local_paths(sources: Sequence[str | None]) -> None:
     """Catches a mistyped path before the seconds that Spark takes to start."""
     for source in (source for source in sources if source is not None):
-        is_path = storage.scheme(hadoop.full_uri(source)) == "file"
-        if is_path and not source.startswith(TABLE_PREFIX) and not is_delta(source):
+        if _is_local_files(source):
             next(_local_files(source), None)
+
+
+def is_small(sources: Sequence[str | None]) -> bool:
+    """Whether these are local files that Spark will be done with in moments."""
+    given = [source for source in sources if source is not None]
+    sizes = (file.size for source in given for file in _local_files(source))
+    return all(map(_is_local_files, given)) and all(n <= _SMALL_BYTES for n in accumulate(sizes))
+
+
+def _is_local_files(source: str) -> bool:
+    is_path = storage.scheme(hadoop.full_uri(source)) == "file"
+    return is_path and not source.startswith(TABLE_PREFIX) and not is_delta(source)
 
 
 def list_files(spark: SparkSession, source: str) -> list[File]:

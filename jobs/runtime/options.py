@@ -37,7 +37,9 @@ def everywhere(*, delta: bool) -> dict[str, str]:
     }
 
 
-def for_launch(settings: Settings, master: str | None, *, delta: bool, s3: bool) -> dict[str, str]:
+def for_launch(
+    settings: Settings, master: str | None, *, delta: bool, s3: bool, brief: bool = False
+) -> dict[str, str]:
     """All options of a JVM that we start. Our tuning gives way to the user's spark-defaults."""
     local = is_local(master)
     slots = _slots(master)
@@ -53,7 +55,7 @@ def for_launch(settings: Settings, master: str | None, *, delta: bool, s3: bool)
         "spark.sql.codegen.cache.maxEntries": "2000",
         # What we persist is mostly text, in which Spark's encodings would find nothing to save.
         "spark.sql.inMemoryColumnarStorage.compressed": "false",
-        **(_local_tuning(slots) if local else {}),
+        **(_local_tuning(slots, brief) if local else {}),
         **(s3_endpoint() if s3 else {}),
     }
     conf = tuning | users_defaults() | everywhere(delta=delta)
@@ -78,14 +80,16 @@ def _slots(master: str | None) -> int:
     return machine.task_slots(machine.cores(), machine.memory_mb())
 
 
-def _local_tuning(slots: int) -> dict[str, str]:
+def _local_tuning(slots: int, brief: bool) -> dict[str, str]:
     # A batch job wants throughput, not short pauses. The JVM refuses a second collector.
     chosen = " ".join(os.environ.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"))
     collector = "" if re.search(r"\+Use\w+GC\b", chosen) else "-XX:+UseParallelGC"
+    # On little data, the optimising compiler takes a third of the time and never earns it back.
+    compiler = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m" if brief else ""
     return {
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
-        "spark.driver.extraJavaOptions": collector,
+        "spark.driver.extraJavaOptions": f"{collector} {compiler}".strip(),
         "spark.ui.enabled": "false",
         # The defaults, 200 and 50, are a cluster's: here they only add empty tasks.
         "spark.sql.shuffle.partitions": str(2 * slots),

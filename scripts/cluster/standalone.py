@@ -30,26 +30,27 @@ def start_daemon(
     return process, port
 
 
-def is_in_python(worker: subprocess.Popen) -> bool:
-    """Whether one of this worker's tasks is running Python code right now."""
-    with suppress(psutil.NoSuchProcess):
-        return any(
-            child.name().startswith("python") and child.status() == psutil.STATUS_RUNNING
-            for child in psutil.Process(worker.pid).children(recursive=True)
-        )
-    return False
+def python_seconds(worker: subprocess.Popen) -> float:
+    """The processor time that this worker's Python processes have used."""
+    seconds = 0.0
+    for child in psutil.Process(worker.pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            seconds += child.cpu_times().user if child.name().startswith("python") else 0
+    return seconds
 
 
 def kill_one_while_scoring(
     workers: list[subprocess.Popen], job: subprocess.Popen, log: Path
 ) -> None:
+    harness.wait_until(lambda: b"\nScoring with" in log.read_bytes(), "the scoring step", job)
+    before = {worker: python_seconds(worker) for worker in workers}
     busy: list[subprocess.Popen] = []
 
     def found_busy() -> bool:
-        busy.extend(filter(is_in_python, workers))
+        # Loading the model alone takes several times this.
+        busy.extend(w for w in workers if python_seconds(w) > before[w] + 0.2)
         return bool(busy)
 
-    harness.wait_until(lambda: b"\nScoring with" in log.read_bytes(), "the scoring step", job)
     harness.wait_until(found_busy, "a scoring task", job)
     harness.kill(busy[0])
     print("Killed a worker and its executor in the middle of a scoring task.", flush=True)

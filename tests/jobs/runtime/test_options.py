@@ -1,5 +1,6 @@
 import pytest
 
+from sasi_jobs.ingest.listing import is_small
 from sasi_jobs.runtime import machine, options
 from sasi_jobs.settings import Settings
 
@@ -41,3 +42,18 @@ def test_the_users_spark_defaults_beat_our_tuning_but_not_the_time_zone(tmp_path
 def test_spark_is_sized_to_the_machine(cores, memory, slots, heap):
     assert machine.task_slots(cores, memory) == slots
     assert machine.heap_mb(slots, memory) == heap
+
+
+def test_only_a_brief_local_job_does_without_the_optimising_compiler(tmp_path):
+    def is_quick_start(master, sources):
+        conf = options.for_launch(
+            Settings(), master, delta=False, s3=False, brief=is_small(sources)
+        )
+        return "TieredStopAtLevel" in conf.get("spark.driver.extraJavaOptions", "")
+
+    with (tmp_path / "half.csv").open("wb") as file:
+        file.truncate(20_000_000)
+    assert is_quick_start(None, [file.name, None])
+    assert not is_quick_start(None, [file.name, str(tmp_path)])
+    assert not is_quick_start(None, ["table:reviews"])
+    assert not is_quick_start("yarn", [file.name])
