@@ -56,6 +56,7 @@ def command(
 
 
 def _render(console: Console, summary: dict[str, Any]) -> None:
+    from sasi_jobs.analytics.wording import plural
     from sasi_jobs.ingest.summary import render_inputs
     from sasi_jobs.score import REJECTED
     from sasi_jobs.storage import join
@@ -64,15 +65,16 @@ def _render(console: Console, summary: dict[str, Any]) -> None:
     scored, model = summary["scored"], summary["model"]
     wordless = summary["counts"]["kept"] - scored["reviews"]
     console.print(
-        f"Scored:    {scored['sentences']:,} sentences in {scored['reviews']:,} reviews, "
+        f"Scored:    {plural(scored['sentences'], 'sentence')} "
+        f"in {plural(scored['reviews'], 'review')}, "
         f"with {model['method']} ({model['model_id']})"
         + (f"; {wordless:,} more held no sentence" if wordless else "")
     )
     if scored["reviews"]:
         console.print(
-            f"Sarcastic: {scored['sarcastic_sentences']:,} sentences "
-            f"({scored['sarcastic_sentences'] / scored['sentences']:.1%}) in "
-            f"{scored['sarcastic_reviews']:,} reviews "
+            f"Sarcastic: {plural(scored['sarcastic_sentences'], 'sentence')} "
+            f"({scored['sarcastic_sentences'] / scored['sentences']:.2%}) in "
+            f"{plural(scored['sarcastic_reviews'], 'review')} "
             f"({scored['sarcastic_reviews'] / scored['reviews']:.1%})"
         )
     console.print(f"Output:    {summary['out']}", soft_wrap=True)

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 
 from sasi_jobs.analytics.summary import render_top_products
-from sasi_jobs.analytics.wording import one_line
+from sasi_jobs.analytics.wording import one_line, plural
 from sasi_jobs.ingest.summary import products_line
 from sasi_jobs.lake.schema import ROW_COUNTS
 
@@ -28,11 +28,11 @@ def render_run(console: Console, run: Document) -> None:
     if counts["rejected"] or run["products"]["rejected"]:
         console.print("Rejected:  see `sasi export --table rejected`")
     if counts["removed"]:
-        console.print(f"Removed:   {_count(counts['removed'], 'review')}")
+        console.print(f"Removed:   {plural(counts['removed'], 'review')}")
     render_scored(console, run)
     if run["left_due"]:
         console.print(
-            f"Product names changed for {_count(run['left_due'], 'review')}: "
+            f"Product names changed for {plural(run['left_due'], 'review')}: "
             "the next run or backfill scores them again."
         )
     if run["top_products"]:
@@ -46,16 +46,16 @@ def render_scored(console: Console, job: Document) -> None:
         console.print("Scored:    0 reviews")
         return
     sentences, reviews = (
-        _count(scored["sentences"], "sentence"),
-        _count(scored["reviews"], "review"),
+        plural(scored["sentences"], "sentence"),
+        plural(scored["reviews"], "review"),
     )
     console.print(f"Scored:    {sentences} in {reviews}, with {_model(job)}", soft_wrap=True)
-    flagged = _count(scored["sarcastic_sentences"], "sentence")
+    flagged = plural(scored["sarcastic_sentences"], "sentence")
     console.print(f"Sarcastic: {flagged} ({_flag_rate(scored)})")
 
 
 def render_preview(console: Console, preview: Document) -> None:
-    due = _count(preview["due"], "review")
+    due = plural(preview["due"], "review")
     console.print(f"Due for {_model(preview)}: {due}. Nothing was changed.")
     if (sample := preview["sample"])["reviews"]:
         console.print(
@@ -66,7 +66,7 @@ def render_preview(console: Console, preview: Document) -> None:
 
 
 def render_status(console: Console, status: Document) -> None:
-    console.print(f"{status['lake']}: {_count(status['reviews'], 'review')}\n", soft_wrap=True)
+    console.print(f"{status['lake']}: {plural(status['reviews'], 'review')}\n", soft_wrap=True)
     models = _table(
         "Models (* is current)", ["Model", "Method"], ["Threshold", "Reviews", "Flagged"]
     )
@@ -92,7 +92,7 @@ def render_status(console: Console, status: Document) -> None:
         days = "".join(f" {end} {task[end]}" for end in ("from", "to") if task[end])
         console.print(
             f"The backfill with model {task['model_id']}{days} has "
-            f"{_count(task['left'], 'review')} left. If it has stopped, run it again."
+            f"{plural(task['left'], 'review')} left. If it has stopped, run it again."
         )
     for warning in status["warnings"]:
         console.print(f"Warning: {warning}", style="yellow", soft_wrap=True)
@@ -110,8 +110,4 @@ def _table(title: str, words: list[str], figures: list[str]) -> Table:
 
 
 def _flag_rate(row: Document) -> str:
-    return f"{row['sarcastic_sentences'] / row['sentences']:.1%}" if row["sentences"] else "-"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{row['sarcastic_sentences'] / row['sentences']:.2%}" if row["sentences"] else "-"

@@ -4,6 +4,7 @@ The executors get a bare interpreter and the packed environment. One worker is k
 middle of a task of the scoring step.
 """
 
+import re
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
@@ -13,6 +14,9 @@ import harness
 import psutil
 import pyarrow.parquet as pq
 from harness import LOOPBACK, SCRIPTS, SPARK_HOME
+
+# The wording depends on whether the driver first misses the executor or its worker.
+TASK_LOST = re.compile(b"ExecutorLostFailure|while it was being computed, its executor exited")
 
 
 def start_daemon(
@@ -84,7 +88,7 @@ def main() -> None:
             kill_one_while_scoring(workers, job, log)
             if job.wait() != 0:
                 sys.exit(f"FAILED: the job exited with {job.returncode}")
-            if "ExecutorLostFailure" not in log.read_text(errors="replace"):
+            if not TASK_LOST.search(log.read_bytes()):
                 sys.exit("FAILED: the task ended before the kill, so nothing was proved")
         harness.sasi("export", "--lake", lake, "--table", "sentences", "--out", folder / "export")
         harness.require_same(pq.read_table(folder / "export"), harness.local_result(inputs, folder))
