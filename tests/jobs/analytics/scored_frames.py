@@ -1,4 +1,4 @@
-"""Scores and products written by hand, so that the right counts are known."""
+"""Made-up scores and products, so that the right counts are known."""
 
 from datetime import date
 
