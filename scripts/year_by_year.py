@@ -55,6 +55,7 @@ def main() -> None:
     options = parser.parse_args()
     reviews, chance = options.data / "reviews.parquet", random.Random(options.seed)
     shared = ["--products", options.data / "products.csv", "--model", options.model]
+    shared += ["--max-rejected", 1]  # A year may have just one row, and that unusable.
 
     with tempfile.TemporaryDirectory() as name, spark_session(Settings(), delta=True):
         folder = Path(name)

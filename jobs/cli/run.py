@@ -41,9 +41,10 @@ def command(reviews: tuple[str, ...], lake: str, as_json: bool, **flags: Any) ->
     places = {name: flags[name] for name in ("products", "model", "out", "delete")}
     options = {name: flags[name] for name in ("full_snapshot", "force", "train", "seed")}
     check_options(bool(reviews), **options)
-    require_local_paths([*reviews, places["products"]])
+    sources = [*reviews, places["products"]]
+    require_local_paths(sources)
     open_manifest(lake, create=bool(reviews or places["products"]))
-    uris, brief = [*reviews, lake, *places.values()], is_small(reviews) and not flags["train"]
+    uris, brief = [*reviews, lake, *places.values()], is_small(sources) and not flags["train"]
     with spark_session(settings, delta=True, uris=uris, brief=brief) as spark:
         summary = run(spark, reviews, lake, settings=settings, **places, **options)
     common.emit(summary, as_json, lambda console: render_run(console, summary))

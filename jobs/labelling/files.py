@@ -77,7 +77,8 @@ def read_label_file(path: str, columns: Mapping[str, str] | None = None) -> Labe
     if not own and not annotators:
         raise InputError(
             f"{path}: no label column among {', '.join(_headers(table))}. Call it `label`,"
-            " or pass --column label=NAME (NAME,NAME,... for several annotators)."
+            " or, in `sasi evaluate`, pass --column label=NAME (NAME,NAME,... for several"
+            " annotators)."
         )
     annotations = parse_labels(table, annotators, path)
     labels = _row_means(parse_labels(table, own, path))

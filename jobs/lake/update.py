@@ -4,7 +4,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
-from sasi_core.models.model import Model
+from sasi_core.models.loading import from_contents
+from sasi_core.models.model import Model, Options
 from sasi_core.schema import REVIEW
 from sasi_jobs import progress
 from sasi_jobs.ingest.reading import Inputs
@@ -57,11 +58,13 @@ class Update:
         if not lake.reviews.exists():
             raise InputError(f"{lake.uri}: the lake has no reviews to train on.")
         like = like or models.resolve(lake, None)
-        # A threshold belongs to the model it was chosen for, so it is not handed down.
-        settings = lake.settings.model_copy(update={"interpret": like.interpret})
+        settings = lake.settings
         reviews = lake.reviews.read().select(*REVIEW.names, "content_hash")
         products = lake.products.read().drop("price_history")
-        return train_model(lake.spark, reviews, products, settings, method=like.method, seed=seed)
+        fitted = train_model(lake.spark, reviews, products, settings, method=like.method, seed=seed)
+        # A threshold belongs to the model it was chosen for, so it is not handed down.
+        options = Options(settings.threshold, like.screen, like.interpret, settings.base_model)
+        return from_contents(fitted.contents, options)
 
     def score(self, chosen: Model | None) -> None:
         """Score what is due. A `chosen` model becomes current, and is due for all the input."""

@@ -50,6 +50,12 @@ def train_model(
     seed: str | pa.Table | None = None,
 ) -> Model:
     """`seed` is a file of labelled sentences, or what `read_seed` made of one."""
+    if method == "deep":
+        from sasi_core.models.deep import adaptation, base
+
+        base.require_extra()
+        if seed is not None:
+            adaptation.require_torch()
     parameters, corpus = parameters_from(settings), passes.training_corpus(reviews, products)
     own = read_seed(seed) if isinstance(seed, str) else seed
     rows = bundled_seed() if own is None else in_corpus_families(own, reviews, products)

@@ -1,6 +1,6 @@
 """Arrow strings as the two plain arrays that kernels read, and back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -47,6 +47,8 @@ class Strings(NamedTuple):
 
 
 def as_arrow(texts: Texts) -> pa.Array:
+    if isinstance(texts, Iterator):
+        texts = list(texts)  # They may have to be read twice.
     if not isinstance(texts, pa.Array | pa.ChunkedArray):
         try:
             texts = pa.array(texts, pa.large_string(), from_pandas=True)

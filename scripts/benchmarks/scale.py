@@ -1,10 +1,11 @@
 """Runs whole commands at one and at ten times the corpus, and on one core and on two.
 
-    python scripts/benchmarks/scale.py [train] [score] [run] [cores]
+    python scripts/benchmarks/scale.py [--data DATA] [train] [score] [run] [cores]
 
 Times include starting Spark. Memory is the peak resident size, sampled five times a second.
 """
 
+import argparse
 import json
 import os
 import subprocess
@@ -45,11 +46,11 @@ def measured(command: str, data: Path, *prefix: str) -> dict[str, float]:
         return {"seconds": round(time.perf_counter() - started, 1), **peaks}
 
 
-def compare(parts: list[str]) -> dict[str, dict[str, float]]:
+def compare(parts: list[str], data: Path) -> dict[str, dict[str, float]]:
     results = {}
     with tempfile.TemporaryDirectory() as folder:
         for size, (times, skew) in SIZES.items():
-            corpus.write_corpus(Path(folder, size), times, skew=skew)
+            corpus.write_corpus(Path(folder, size), times, skew=skew, data=data)
             for command in filter(parts.__contains__, COMMANDS):
                 results[f"{command}, {size}"] = result = measured(command, Path(folder, size))
                 print(command, size, result, file=sys.stderr, flush=True)
@@ -61,4 +62,7 @@ def compare(parts: list[str]) -> dict[str, dict[str, float]]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(compare(sys.argv[1:] or [*COMMANDS, "cores"]), indent=2))
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n\n")[0])
+    parser.add_argument("parts", nargs="*", default=[*COMMANDS, "cores"])
+    parser.add_argument("--data", type=Path, default=corpus.DATA)
+    print(json.dumps(compare(**vars(parser.parse_args())), indent=2))

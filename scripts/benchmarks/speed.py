@@ -1,12 +1,14 @@
 """The speed table of docs/benchmarks.md: every pair, side by side in one run.
 
-    python scripts/benchmarks/speed.py
+    python scripts/benchmarks/speed.py [DATA]
 
-Needs the electronics corpus, and PyTorch for the row on `deep`. Exits 1 if a target is missed.
+DATA is a folder with reviews.parquet and products.csv. The row on `deep` needs PyTorch. Exits 1 if
+a target is missed.
 """
 
 import os
 import sys
+from pathlib import Path
 
 import corpus
 import one_core
@@ -23,14 +25,12 @@ PAIRS = {
 }
 
 
-def main() -> None:
+def main(data: Path) -> None:
     figures = {
         name: (f"{pair['ours']:,.0f}/s", f"{pair['peer']:,.0f}/s", pair["ours"] / pair["peer"])
-        for name, pair in one_core.compare().items()
+        for name, pair in one_core.compare(data).items()
     }
-    spark = spark_peers.compare(
-        *(str(corpus.DATA / n) for n in ("reviews.parquet", "products.csv"))
-    )
+    spark = spark_peers.compare(*(str(data / n) for n in ("reviews.parquet", "products.csv")))
     for name in ("spark_ml", "floor"):
         figures[name] = (
             f"{spark['score']:.1f} s",
@@ -51,4 +51,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]) if sys.argv[1:] else corpus.DATA)

@@ -1,5 +1,6 @@
 """Fine-tunes the adapter of `deep` further on the user's seed."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
@@ -10,6 +11,7 @@ from sasi_core.models.deep import base
 from sasi_core.models.deep.model import DeepModel, assemble
 from sasi_core.models.examples import Examples
 from sasi_core.models.hybrid.adaptation import Lessons, adapt_hybrid, folds, verdict
+from sasi_core.models.hybrid.model import HybridModel
 from sasi_core.models.model import Options
 from sasi_core.models.sarcasm_levels import TARGETS
 from sasi_core.models.signals import PLEASED, SARCASTIC, logistic, text_logits
@@ -27,26 +29,29 @@ def require_torch() -> None:
 
 def adapt_deep(model: DeepModel, lessons: Lessons, provenance: dict[str, Any]) -> DeepModel:
     """The inner `hybrid` always adapts. The network learns only from a seed of the user's own."""
-    hybrid = adapt_hybrid(model.hybrid, lessons, {}).contents
 
-    def with_adapter(adapter: dict[str, np.ndarray], **more: Any) -> DeepModel:
+    def built(hybrid: HybridModel, adapter: dict[str, np.ndarray], **more: Any) -> DeepModel:
         settings = model.contents.settings
-        contents = assemble(hybrid, adapter, model.calibration, settings, provenance | more)
+        contents = assemble(
+            hybrid.contents, adapter, model.calibration, settings, provenance | more
+        )
         return DeepModel(contents, Options(base_model=model.base_folder))
 
+    untaught = replace(lessons, seed=None, acquired=None)
     if (seed := lessons.seed) is None:
-        return with_adapter(model.adapter)
-    require_torch()
+        return built(adapt_hybrid(model.hybrid, untaught, {}), model.adapter)
     held_back = folds(seed) == 0
     tested, taught = (Examples(seed.table.filter(rows)) for rows in (held_back, ~held_back))
-    candidate = with_adapter(_fine_tune(model, taught, lessons))
+    candidate = built(model.hybrid, _fine_tune(model, taught, lessons))
     before, after = (
         text_logits(model.calibration, m.signals(tested.sentences), tested.sentences)
         for m in (model, candidate)
     )
     trial = verdict(tested.labels, before, after)
-    adapter = _fine_tune(model, seed, lessons) if trial["seed_used"] else model.adapter
-    return with_adapter(adapter, trial=trial)
+    if not trial["seed_used"]:
+        return built(adapt_hybrid(model.hybrid, untaught, {}), model.adapter, trial=trial)
+    hybrid = adapt_hybrid(model.hybrid, lessons, {})
+    return built(hybrid, _fine_tune(model, seed, lessons), trial=trial)
 
 
 def _fine_tune(model: DeepModel, seed: Examples, lessons: Lessons) -> dict[str, np.ndarray]:

@@ -149,9 +149,9 @@ def test_a_short_snapshot_is_refused_and_recorded_unless_forced(sasi, lake, pape
 
 
 def test_training_on_the_lake_makes_a_stored_current_model(spark, lake, first_lake, paper):
-    one_family = Settings(min_families=1)
-    summary = run(spark, first_lake.parent / "first.jsonl", lake, train=True, settings=one_family)
-    trained = load_model(lake / "models" / summary["model"]["model_id"])
+    settings = Settings(min_families=1, threshold=0.9)
+    summary = run(spark, first_lake.parent / "first.jsonl", lake, train=True, settings=settings)
+    trained = load_model(lake / "models" / summary["model"]["model_id"], threshold=0.9)
     assert trained.method == "paper" and trained.model_id != paper.model_id
     assert_scored_by(trained, lake, CORPUS)
 
