@@ -103,11 +103,11 @@ def build(weights: dict[str, np.ndarray], adapter: dict[str, np.ndarray]) -> byt
     x = graph.embed()
     for number in range(base.LAYERS):
         x = graph.layer(number, x)
-    # Sums, not a matrix product, whose rounding would vary with the batch's size.
-    terms = graph.op("Mul", graph.op("ReduceMean", x, axes=[1]), graph.adapter["head.weight"])
-    logits = graph.op(
-        "Add", graph.op("ReduceSum", terms, [2], keepdims=0), graph.adapter["head.bias"]
-    )
+    # The order of these sums varies with the batch's size; in doubles, that is lost in rounding.
+    pooled = graph.op("ReduceMean", graph.op("Cast", x, to=TensorProto.DOUBLE), axes=[1])
+    terms = graph.op("Mul", pooled, graph.adapter["head.weight"].astype(np.float64))
+    sums = graph.op("Cast", graph.op("ReduceSum", terms, [2], keepdims=0), to=TensorProto.FLOAT)
+    logits = graph.op("Add", sums, graph.adapter["head.bias"])
     body = helper.make_graph(
         graph.nodes,
         "sasi",
