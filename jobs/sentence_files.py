@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -20,12 +19,12 @@ from pyspark.sql import functions as F
 from sasi_core import schema
 from sasi_core.models.model import Model
 from sasi_jobs.analytics.families import review_link
-from sasi_jobs.analytics.reviews import COUNTS, KEY, SENTIMENTS
+from sasi_jobs.analytics.reviews import COUNTS, SENTIMENTS
 from sasi_jobs.scoring import in_chunks, worker_columns
 from sasi_jobs.session import spark_schema
 from sasi_jobs.shipping import ship
 
-_OWN = schema.FLAT_SENTENCE.names[:4]
+_OWN = ("product_id", "rating")
 _SUMMARY = pa.schema(
     [
         *(schema.REVIEW.field(name) for name in _OWN),
@@ -34,14 +33,15 @@ _SUMMARY = pa.schema(
 )
 _CHUNKS_PER_ROW_GROUP = 8
 # Looking for repeats, or for the least and greatest, among texts and scores only costs time.
-_REPEATING = [*_OWN, "position", "model_id", "scoring_id"]
+_REPEATING = [*schema.FLAT_SENTENCE.names[:4], "position", "model_id", "scoring_id"]
 
 
 @contextmanager
 def written_by_workers(reviews: DataFrame, model: Model, folder: str) -> Iterator[DataFrame]:
-    """Yields review summaries. Computing them writes the sentences to `folder`, a shared path.
+    """Yields what products are counted from. Computing it writes the sentences to `folder`.
 
-    A task that runs again replaces its own file, so retries and speculation double nothing.
+    The executors must share that path. A task that runs again replaces its own file, so retries and
+    speculation double nothing.
     """
     Path(folder).mkdir(parents=True, exist_ok=True)
     yield _summaries_of_writing(reviews, model, folder)
@@ -61,7 +61,7 @@ def _summaries_of_writing(reviews: DataFrame, model: Model, folder: str) -> Data
         opened = parcel.open()
         with _Part(Path(folder, f"part-{first['part'][0].as_py():05}.parquet")) as part:
             for chunk in chain([first], chunks):
-                sentences, review_of = _flat(opened.score_reviews(chunk))
+                sentences, review_of = opened.score_chunk(chunk)
                 part.add(sentences)
                 yield from _summaries(chunk, sentences, review_of, opened.threshold).to_batches()
 
@@ -71,20 +71,7 @@ def _summaries_of_writing(reviews: DataFrame, model: Model, folder: str) -> Data
     given = worker_columns(reviews.withColumns(further), list(further))
     summaries = given.mapInArrow(score, spark_schema(_SUMMARY))
     unknown = {name: F.lit(None).cast("double") for name in SENTIMENTS}
-    summaries = summaries.withColumns({"scoring_id": F.lit(model.scoring_id), **unknown})
-    return summaries.select(*KEY, *COUNTS, *SENTIMENTS, "link")
-
-
-def _flat(scored: pa.Table) -> tuple[pa.Table, np.ndarray]:
-    """A row per sentence, and the row of its review."""
-    nested = scored["sentences"].combine_chunks()
-    review_of = pc.list_parent_indices(nested)
-    sentences = pa.Table.from_struct_array(nested.flatten())
-    columns = [
-        sentences[name] if name in sentences.column_names else scored[name].take(review_of)
-        for name in schema.FLAT_SENTENCE.names
-    ]
-    return pa.table(columns, schema.FLAT_SENTENCE), review_of.to_numpy()
+    return summaries.withColumns({"scoring_id": F.lit(model.scoring_id), **unknown})
 
 
 def _summaries(

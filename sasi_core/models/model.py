@@ -110,7 +110,15 @@ class Model(ABC):
 
     def score_flat(self, reviews: pa.Table) -> pa.Table:
         """A row per sentence, with its review's columns."""
-        return pa.concat_tables(map(self._flat, chunks(_checked(reviews))))
+        return pa.concat_tables(self.score_chunk(part)[0] for part in chunks(_checked(reviews)))
+
+    def score_chunk(self, reviews: pa.Table) -> tuple[pa.Table, np.ndarray]:
+        """`score_flat` of one of the `chunks`, and each sentence's row in it."""
+        sentences = split_reviews(reviews)
+        own = [_column(reviews, n).take(sentences.row_of) for n in schema.FLAT_SENTENCE.names[:4]]
+        scored = self._score(reviews, sentences)[0].columns
+        flat = pa.table([*own, *scored, *self._identity(len(sentences))], schema.FLAT_SENTENCE)
+        return flat, sentences.row_of
 
     def _score(self, rows: pa.Table, sentences: Sentences) -> tuple[pa.Table, Scores]:
         stars = _column(rows, "rating").to_numpy()
@@ -143,12 +151,6 @@ class Model(ABC):
             pa.ListArray.from_arrays(sentences.starts.astype(np.int32), structs),
         ]
         return pa.table(columns, schema.SCORED_REVIEW)
-
-    def _flat(self, reviews: pa.Table) -> pa.Table:
-        sentences = split_reviews(reviews)
-        own = [_column(reviews, n).take(sentences.row_of) for n in schema.FLAT_SENTENCE.names[:4]]
-        scored = self._score(reviews, sentences)[0].columns
-        return pa.table([*own, *scored, *self._identity(len(sentences))], schema.FLAT_SENTENCE)
 
 
 def _as_ratings(ratings: Any) -> pa.Array | pa.ChunkedArray:

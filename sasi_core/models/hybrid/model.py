@@ -9,7 +9,7 @@ from sasi_core.models.hybrid import ngrams
 from sasi_core.models.hybrid.windows import Windows
 from sasi_core.models.model import Options
 from sasi_core.models.signals import IRONIC_PASSAGE, SARCASTIC, SignalModel
-from sasi_core.patterns.phrases import PatternIndex
+from sasi_core.patterns.exact import ExactMatcher
 from sasi_core.patterns.word_classes import WordClasses
 from sasi_core.text.sentences import Sentences
 
@@ -24,7 +24,7 @@ class HybridModel(SignalModel):
         super().__init__(contents, options)
         self.classes = WordClasses(**contents.fitted["word_classes"])
         self.patterns: list[str] = contents.fitted["patterns"]
-        self._index = PatternIndex(self.patterns, self.classes)
+        self._index = ExactMatcher(self.patterns, self.classes)
         self._windows = Windows(contents.arrays)
 
     def views(self, sentences: Sentences) -> dict[str, np.ndarray]:

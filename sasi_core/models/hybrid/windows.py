@@ -7,13 +7,16 @@ import numpy as np
 
 from sasi_core.compiling import kernel
 from sasi_core.hashing import key_table, lookup_all
-from sasi_core.text.tokens import Tokens
+from sasi_core.text.tokens import TAG, Tokens
+from sasi_core.vectors import LANES, load, maximum, store, widened, zeros_like
 
-CHANNELS = 64
+CHANNELS = LANES
 UNKNOWN, EDGE = 0, 1  # the rows of the word vectors before the vocabulary's
 # Activations and readout weights are whole multiples of these.
 ACTIVATION_STEP, READOUT_STEP = 2.0**-8, 2.0**-12
 _STEP = ACTIVATION_STEP * READOUT_STEP
+# Four terms of this size add up within 16 bits. Trained ones are a quarter of it at most.
+_LARGEST = 2**13 - 1
 
 
 def word_rows(vocabulary: np.ndarray, tokens: Tokens) -> np.ndarray:
@@ -35,8 +38,9 @@ class Windows:
         self._vocabulary = vocabulary_table(arrays["words"])
         parts = arrays["word_vectors"].astype(np.float32) @ arrays["filters"].astype(np.float32)
         parts *= arrays["filter_step"]
-        self._parts = np.rint(parts, out=parts).astype(np.int16).reshape(-1, 3, CHANNELS)
-        self._kinds = arrays["kind_vectors"]
+        parts = np.rint(parts, out=parts).clip(-_LARGEST, _LARGEST, out=parts)
+        self._parts = parts.astype(np.int16).reshape(len(arrays["words"]) + EDGE + 1, 3, CHANNELS)
+        self._kinds = arrays["kind_vectors"].clip(-_LARGEST, _LARGEST).reshape(TAG + 1, CHANNELS)
         self._readout = arrays["readout"]
 
     def weigh(self, tokens: Tokens) -> np.ndarray:
@@ -53,26 +57,25 @@ def _weigh(
     kind_vectors: np.ndarray,
     readout: np.ndarray,
 ) -> np.ndarray:
-    """In integers throughout, so that the compiler may reorder sums and vectorise them."""
+    """In integers throughout, so that no processor's order of sums can change a result."""
     out = np.zeros((len(offsets) - 1, readout.shape[1]))
-    pooled = np.empty((2, CHANNELS), np.int32)  # each channel's maximum, and its sum
+    maxima, sums = np.empty(CHANNELS, np.int16), np.empty(CHANNELS, np.int32)
     for sentence in range(len(out)):
         start, end = offsets[sentence], offsets[sentence + 1]
-        pooled[:] = 0
+        highest, total = zeros_like(maxima), zeros_like(sums)
         for index in range(start, end):
-            before = np.uint64(rows[index - 1] if index > start else EDGE)
-            after = np.uint64(rows[index + 1] if index + 1 < end else EDGE)
-            own, kind = np.uint64(rows[index]), kinds[index]
-            for channel in range(parts.shape[2]):
-                total = np.int32(parts[before, 0, channel]) + np.int32(parts[own, 1, channel])
-                total += np.int32(parts[after, 2, channel]) + np.int32(kind_vectors[kind, channel])
-                active = max(np.int32(total), np.int32(0))
-                pooled[0, channel] = max(pooled[0, channel], active)
-                pooled[1, channel] += active
+            before = rows[np.uint64(index - 1)] if index > start else EDGE
+            after = rows[np.uint64(index + 1)] if index + 1 < end else EDGE
+            own, kind = rows[np.uint64(index)], kinds[np.uint64(index)]
+            window = load(parts, 3 * before) + load(parts, 3 * own + 1) + load(parts, 3 * after + 2)
+            active = maximum(window + load(kind_vectors, kind), zeros_like(maxima))
+            highest, total = maximum(highest, active), total + widened(active)
+        store(maxima, 0, highest)
+        store(sums, 0, total)
         for output in range(readout.shape[1]):
-            peaks = sums = 0
+            peak = mass = 0
             for channel in range(parts.shape[2]):
-                peaks += np.int64(pooled[0, channel]) * readout[0, output, channel]
-                sums += np.int64(pooled[1, channel]) * readout[1, output, channel]
-            out[sentence, output] = (peaks + sums / max(end - start, 1)) * _STEP
+                peak += np.int64(maxima[channel]) * readout[0, output, channel]
+                mass += np.int64(sums[channel]) * readout[1, output, channel]
+            out[sentence, output] = (peak + mass / max(end - start, 1)) * _STEP
     return out
