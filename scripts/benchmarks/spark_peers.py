@@ -14,6 +14,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.classification import LogisticRegression
@@ -30,6 +31,8 @@ from sasi_jobs.score import score
 from sasi_jobs.session import spark_session
 from sasi_jobs.settings import Settings
 
+# The JVM goes on compiling Spark's own code through the first few jobs.
+WARM_UPS = 3
 SENTENCE_END = r"(?<=[.!?])\s+"
 COLUMNS = ("review_id", "product_id", "date", "rating", "position", "text")
 
@@ -41,18 +44,18 @@ def compare(
     model: str = "hybrid",
     master: str = "local[2]",
     rounds: int = 3,
-) -> dict[str, float]:
-    """Seconds for `startup`, `score_cold`, and the warm medians `score`, `floor`, `spark_ml`."""
+) -> dict[str, Any]:
+    """Seconds for `startup`, the warm medians `score`, `floor` and `spark_ml`, and all `rounds`."""
     settings = Settings(master=master)
     started = time.perf_counter()
     with spark_session(settings) as spark:
         seconds = {"startup": time.perf_counter() - started}
         contenders = jobs(spark, reviews, products, model, settings)
-        cold = {name: timed(job) for name, job in contenders.items()}
         # Taking turns spreads any drift in the machine's speed over all three.
-        warm = [{name: timed(job) for name, job in contenders.items()} for _ in range(rounds)]
-    medians = {name: statistics.median(times[name] for times in warm) for name in contenders}
-    return seconds | {"score_cold": cold["score"]} | medians
+        turns = [[timed(job) for job in contenders.values()] for _ in range(WARM_UPS + rounds)]
+    times = dict(zip(contenders, zip(*turns, strict=True), strict=True))
+    medians = {name: statistics.median(own[WARM_UPS:]) for name, own in times.items()}
+    return seconds | medians | {"rounds": times}
 
 
 def jobs(

@@ -43,10 +43,9 @@ def main(data: Path) -> None:
         if name in figures:
             mine, theirs, ratio = figures[name]
             print(f"| {ours} | {mine} | {peer} | {theirs} | {ratio:,.2f}× | {target:g}× |")
-    print(
-        f"\nStarting Spark took {spark['startup']:.1f} s and the first, cold `sasi score`"
-        f" {spark['score_cold']:.1f} s more, on {os.cpu_count()} cores."
-    )
+    print(f"\nStarting Spark took {spark['startup']:.1f} s, on {os.cpu_count()} cores.")
+    for name, times in spark["rounds"].items():
+        print(f"Every round of {name}, from cold:", *(f"{seconds:.1f}" for seconds in times))
     sys.exit(any(ratio < PAIRS[name][2] for name, (_, _, ratio) in figures.items()))
 
 
