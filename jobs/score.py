@@ -7,7 +7,6 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyspark import StorageLevel
 from pyspark.sql import DataFrame, Observation, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
@@ -18,6 +17,7 @@ from sasi_core.schema import FLAT_SENTENCE, PRODUCT
 from sasi_jobs import progress, storage
 from sasi_jobs.analytics.counts import product_counts
 from sasi_jobs.analytics.reviews import review_summaries_flat
+from sasi_jobs.caching import cached
 from sasi_jobs.ingest.reading import Inputs, read_inputs
 from sasi_jobs.ingest.settings import InputSettings
 from sasi_jobs.ingest.summary import input_summary
@@ -105,16 +105,13 @@ def _writing_sentences(
 
 
 def _write_products(summaries: DataFrame, products: DataFrame, folder: str) -> dict[str, int]:
-    summaries.persist(StorageLevel.DISK_ONLY)
-    try:
+    with cached(summaries, on_disk=True):
         totals = Observation()
         counts = product_counts(summaries, products).observe(
             totals, *(F.expr(f"coalesce(sum({name}), 0) AS {name}") for name in _TOTALS)
         )
         counts.write.parquet(storage.spark_uri(storage.join(folder, PRODUCTS)))
         return totals.get
-    finally:
-        summaries.unpersist()
 
 
 def _write_rejected(inputs: Inputs, folder: str) -> None:

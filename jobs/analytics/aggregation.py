@@ -1,7 +1,7 @@
 """Reduces a corpus of any size, in Spark, to the few bounded tables that a report is made of."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,7 @@ from sasi_jobs.analytics.families import may_be_counter, with_family
 from sasi_jobs.analytics.quotes import with_quotes
 from sasi_jobs.analytics.reviews import KEY, SENTIMENTS, review_summaries, review_summaries_flat
 from sasi_jobs.analytics.selection import Selection
+from sasi_jobs.caching import cached
 
 
 @dataclass(frozen=True)
@@ -39,15 +40,15 @@ def aggregate(
 ) -> Corpus:
     """`scores` are nested or flat, and `products` have a `covariate`."""
     with ExitStack() as stack:
-        everything = stack.enter_context(_cached(_summaries(scores, thresholds)))
+        everything = stack.enter_context(cached(_summaries(scores, thresholds)))
         # Found before selecting, since the review that links two variants may be left out.
         names = counts.find_baseline(everything, products).families
         reviews = with_family(selection.apply(everything, products), names)
-        distinct = stack.enter_context(_cached(_distinct(reviews)))
+        distinct = stack.enter_context(cached(_distinct(reviews)))
         cells = _cells(distinct)
         if cells.empty:
             raise InputError(f"There are no scored reviews {selection.describe() or 'yet'}.")
-        table = stack.enter_context(_cached(_count_families(distinct, cells)))
+        table = stack.enter_context(cached(_count_families(distinct, cells)))
         variants = reviews.groupBy("family_id", "product_id").count().dropna()
         variants = variants.join(products, "product_id", "left")
         totals = _totals(reviews, distinct, variants)
@@ -61,14 +62,6 @@ def aggregate(
             listed=with_quotes(choice.listed, selected),
             distorted=choice.distorted,
         )
-
-
-@contextmanager
-def _cached(frame: DataFrame) -> Iterator[DataFrame]:
-    try:
-        yield frame.persist()
-    finally:
-        frame.unpersist()
 
 
 def _summaries(scores: DataFrame, thresholds: Mapping[str, float]) -> DataFrame:
@@ -88,7 +81,7 @@ def _distinct(reviews: DataFrame) -> DataFrame:
 
 
 def _text_flagged() -> Column:
-    return F.count_if(F.col("text_sarcastic_sentences") > 0).alias("text_flagged")
+    return F.count_if(F.col("text_sarcastic_sentences") > 0)
 
 
 def _cells(distinct: DataFrame) -> pd.DataFrame:
@@ -99,7 +92,7 @@ def _cells(distinct: DataFrame) -> pd.DataFrame:
     ).agg(
         F.count("*").alias("reviews"),
         F.count_if(F.col("sarcastic_sentences") > 0).alias("sarcastic_reviews"),
-        _text_flagged(),
+        _text_flagged().alias("text_flagged"),
         F.sum("sentences").alias("sentences"),
         F.sum("sarcastic_sentences").alias("sarcastic_sentences"),
     )
@@ -112,9 +105,9 @@ def _count_families(distinct: DataFrame, cells: pd.DataFrame) -> DataFrame:
         (bands[flagged] / bands["reviews"]).to_dict()
         for flagged in ("sarcastic_reviews", "text_flagged")
     )
-    expected = F.sum(counts.by_length(text_rates)).alias("text_expected")
+    sums = {"text_flagged": _text_flagged(), "text_expected": F.sum(counts.by_length(text_rates))}
     known = distinct.dropna(subset="family_id")
-    return counts.count_by(known, "family_id", rates, _text_flagged(), expected)
+    return counts.count_by(known, "family_id", rates, **sums).drop("scoring_ids")
 
 
 def _totals(reviews: DataFrame, distinct: DataFrame, variants: DataFrame) -> dict[str, Any]:

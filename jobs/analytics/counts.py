@@ -29,6 +29,7 @@ LENGTH_BANDS = (1, 2, 3, 5, 7, 10, 14, 20, 30, 50, 100)
 # A rate is shrunk as if the product had this many more reviews, sarcastic at the expected rate.
 PRIOR_REVIEWS = 50
 Z_95 = 1.959964
+_MEANS = {"rating": "mean_rating", **{name: name for name in SENTIMENTS}}
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,7 @@ def product_counts(reviews: DataFrame, products: DataFrame) -> DataFrame:
     null id, so that the rows add up.
     """
     baseline = find_baseline(reviews, products)
-    scoring_ids = F.sort_array(F.collect_set("scoring_id")).alias("scoring_ids")
-    counted = count_by(reviews, "product_id", baseline.rates, scoring_ids)
+    counted = count_by(reviews, "product_id", baseline.rates)
     described = with_family(counted, baseline.families).join(products, "product_id", "left")
     further = [name for name in products.columns if name not in PRODUCT_COUNTS.names]
     return described.select(*PRODUCT_COUNTS.names, *further)
@@ -72,17 +72,31 @@ def find_baseline(reviews: DataFrame, products: DataFrame) -> Baseline:
     return Baseline(family_names(table), rates)
 
 
-def count_by(reviews: DataFrame, key: str, rates: dict[int, float], *further: Column) -> DataFrame:
-    """The counts, rates and sentiments of each `key`, and any `further` aggregates."""
-    counted = reviews.groupBy(key).agg(
-        F.count("*").alias("reviews"),
-        F.avg("rating").alias("mean_rating"),
-        *(F.sum(name).alias(name) for name in COUNTS),
-        F.count_if(F.col("sarcastic_sentences") > 0).alias("sarcastic_reviews"),
-        F.avg(by_length(rates)).alias("expected_rate"),
-        *(F.avg(name).alias(name) for name in SENTIMENTS),
-        *further,
+def count_by(reviews: DataFrame, key: str, rates: dict[int, float], **further: Column) -> DataFrame:
+    """The counts, rates, sentiments and scoring ids of each `key`, and any `further` sums."""
+    sums = {
+        "reviews": "count(*)",
+        "sarcastic_reviews": "count_if(sarcastic_sentences > 0)",
+        **{name: f"sum({name})" for name in COUNTS},
+        **{f"{name}_{part}": f"{part}({name})" for name in _MEANS for part in ("sum", "count")},
+    }
+    # In two steps: an aggregate that collects a set is not compiled, and sorts all of its rows.
+    parts = reviews.groupBy(key, "scoring_id").agg(
+        *(F.expr(f"{sql} AS {name}") for name, sql in sums.items()),
+        F.sum(by_length(rates)).alias("expected"),
+        *(value.alias(name) for name, value in further.items()),
     )
+    summed = ("reviews", "sarcastic_reviews", *COUNTS, *further)
+    totals = (
+        *(f"sum({name}) AS {name}" for name in summed),
+        *(f"try_divide(sum({n}_sum), sum({n}_count)) AS {mean}" for n, mean in _MEANS.items()),
+        "sum(expected) / sum(reviews) AS expected_rate",
+        "sort_array(collect_set(scoring_id)) AS scoring_ids",
+    )
+    return _with_rates(parts.groupBy(key).agg(*map(F.expr, totals)))
+
+
+def _with_rates(counted: DataFrame) -> DataFrame:
     flagged, count, expected = map(F.col, ("sarcastic_reviews", "reviews", "expected_rate"))
     shrunk = (flagged + PRIOR_REVIEWS * expected) / (count + PRIOR_REVIEWS)
     low, high = wilson_interval(flagged, count)

@@ -58,9 +58,10 @@ def chained(links: DataFrame, *order: Column) -> DataFrame:
     """
     product = F.col("product_id")
     copies = Window.partitionBy("link").orderBy(product.isNull(), *order, product)
-    is_first = F.row_number().over(copies) == 1
-    placed = links.withColumns({"previous": F.lag(product).over(copies), "is_first": is_first})
-    return placed.withColumn("linked", F.when(~F.col("is_first"), product))
+    # A row with no product comes last, so the blank that stands for it is never in a pair.
+    placed = links.withColumn("previous", F.lag(F.coalesce(product, F.lit(""))).over(copies))
+    is_first = F.col("previous").isNull()
+    return placed.withColumns({"is_first": is_first, "linked": F.when(~is_first, product)})
 
 
 def family_names(pairs: pa.Table) -> dict[str, str]:

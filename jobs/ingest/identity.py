@@ -45,7 +45,7 @@ _KEY = f"""CASE
 END"""
 
 # The order goes on past the hash so that the winner never depends on the order of the rows.
-_VERSIONS = """PARTITION BY product_id, key, is_rejected
+_VERSIONS = """PARTITION BY place, product_id, key, is_rejected
     ORDER BY version DESC, date DESC, given_in DESC, content_hash,
         product_title DESC, reviewer_id DESC, reviewer_name DESC"""
 _ALL_VERSIONS = f"{_VERSIONS} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
@@ -86,7 +86,9 @@ def identified(rows: DataFrame, partitions: int) -> DataFrame:
         # Parquet files of one schema are one source, so their names count too.
         "CASE WHEN NOT may_collide THEN struct(source_number, source) END AS given_in",
     )
-    compared = keyed.repartition(partitions, "product_id", "key").selectExpr(
+    # Spark sorts by the first eight bytes, in which ids hardly differ and their hashes do.
+    placed = keyed.selectExpr("*", "xxhash64(product_id, key) AS place")
+    compared = placed.repartition(partitions, "place").selectExpr(
         "*",
         f"lag(content_hash) OVER ({_VERSIONS}) AS previous_hash",
         f"first(content_hash) OVER ({_ALL_VERSIONS}) AS winning_hash",

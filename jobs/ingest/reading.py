@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
-from pyspark import StorageLevel
 from pyspark.sql import DataFrame, SparkSession
 
 from sasi_core.errors import InputError
 from sasi_core.schema import REVIEW
 from sasi_jobs import progress
+from sasi_jobs.caching import cached
 from sasi_jobs.ingest import checks, frames, identity, listing
 from sasi_jobs.ingest import products as product_rows
 from sasi_jobs.ingest.batches import PARSED
@@ -88,17 +88,17 @@ def read_inputs(
     if not review_input.sources and not product_input.sources:
         raise InputError("There is nothing to read: give reviews, products or both.")
 
-    with ExitStack() as cached:
+    with ExitStack() as kept:
         with progress.stage("Reading", spark), checks.unreadable_files_reported():
-            rows, listed, grouped, totals = _load(spark, cached, review_input, product_input)
+            rows, listed, grouped, totals = _load(spark, kept, review_input, product_input)
             if totals["open_date"]:
                 # Ids are made from dates, so this rare case costs a second reading.
                 orders = [
                     date_orders(frame, settings.date_order) if frame is not None else {}
                     for frame in (rows, listed)
                 ]
-                cached.close()
-                loaded = _load(spark, cached, review_input, product_input, *orders)
+                kept.close()
+                loaded = _load(spark, kept, review_input, product_input, *orders)
                 rows, listed, grouped, totals = loaded
         layouts = [*review_input.described(), *product_input.described()]
         if rows is None:
@@ -135,16 +135,14 @@ def _find(spark: SparkSession, given: Any, kind: Kind) -> _Input:
 
 def _load(
     spark: SparkSession,
-    cached: ExitStack,
+    kept: ExitStack,
     reviews: _Input,
     products: _Input,
     review_orders: Mapping[int, str] | None = None,
     product_orders: Mapping[int, str] | None = None,
 ) -> tuple[DataFrame | None, DataFrame | None, DataFrame, dict[str, Any]]:
     def cache(frame: DataFrame) -> DataFrame:
-        # On disk, so that the heap does not grow with the corpus.
-        cached.callback(frame.persist(StorageLevel.DISK_ONLY).unpersist)
-        return frame
+        return kept.enter_context(cached(frame, on_disk=True))
 
     rows = listed = None
     if reviews.sources:

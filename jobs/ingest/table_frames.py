@@ -106,7 +106,9 @@ def _as_text(column: str, type_: T.DataType) -> str:
         # pandas makes floats of whole numbers as soon as one is missing.
         whole = f"try_cast({column} AS long)"
         return f"if({column} = {whole}, cast({whole} AS string), nullif({text}, 'NaN'))"
-    return f"make_valid_utf8({text})"
+    # Only valid UTF-8 comes back whole from a Java string, and that test is ten times as fast.
+    is_valid = rf"regexp_replace({text}, r'\A(?!)', '') = {text}"
+    return f"if({is_valid}, {text}, make_valid_utf8({text}))"
 
 
 def _needs_parsing(name: str, type_: T.DataType) -> bool:

@@ -10,10 +10,11 @@ from pyspark.sql import functions as F
 from sasi_core.errors import InputError
 from sasi_core.models.model import Model
 from sasi_jobs import progress
+from sasi_jobs.caching import cached
 from sasi_jobs.lake import chunks, models, scores
 from sasi_jobs.lake.counts import refresh_counts
 from sasi_jobs.lake.errors import LakeBusyError
-from sasi_jobs.lake.frames import between, broadcast_if_few, cached, join_on_key
+from sasi_jobs.lake.frames import between, broadcast_if_few, join_on_key
 from sasi_jobs.lake.journal import Job
 from sasi_jobs.lake.manifest import Backfill, Scoring
 from sasi_jobs.lake.schema import KEY

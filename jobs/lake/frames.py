@@ -1,8 +1,7 @@
 """Joins and filters that the lake's transforms share."""
 
 import operator
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import date
 from functools import reduce
 
@@ -31,15 +30,6 @@ def join_on_key(left: DataFrame, right: DataFrame, how: str, key: Sequence[str] 
 
 def broadcast_if_few(keys: DataFrame, count: int) -> DataFrame:
     return F.broadcast(keys) if count <= FEW_KEYS else keys
-
-
-@contextmanager
-def cached(frame: DataFrame) -> Iterator[DataFrame]:
-    """Not a checkpoint: what a lost executor held must be computable again."""
-    try:
-        yield frame.persist()
-    finally:
-        frame.unpersist()
 
 
 def day(value: date) -> Column:

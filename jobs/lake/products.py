@@ -6,7 +6,8 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from sasi_core.schema import NAME_COLUMNS
-from sasi_jobs.lake.frames import cached, day
+from sasi_jobs.caching import cached
+from sasi_jobs.lake.frames import day
 from sasi_jobs.lake.store import Lake
 
 _DESCRIPTION = ("parent_id", *NAME_COLUMNS)

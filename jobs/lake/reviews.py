@@ -5,9 +5,10 @@ import math
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from sasi_jobs.caching import cached
 from sasi_jobs.ingest.reading import Inputs
 from sasi_jobs.lake.aliases import without_known
-from sasi_jobs.lake.frames import broadcast_if_few, cached, join_on_key
+from sasi_jobs.lake.frames import broadcast_if_few, join_on_key
 from sasi_jobs.lake.removal import without_erased
 from sasi_jobs.lake.schema import KEY
 from sasi_jobs.lake.store import Lake

@@ -8,7 +8,8 @@ from pyspark.sql import functions as F
 from sasi_core.models.model import Model
 from sasi_core.schema import NAME_COLUMNS
 from sasi_jobs.analytics.reviews import summary_columns
-from sasi_jobs.lake.frames import broadcast_if_few, cached, join_on_key
+from sasi_jobs.caching import cached
+from sasi_jobs.lake.frames import broadcast_if_few, join_on_key
 from sasi_jobs.lake.schema import KEY
 from sasi_jobs.lake.store import Lake
 from sasi_jobs.scoring import score_reviews, with_names

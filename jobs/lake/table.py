@@ -9,7 +9,8 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sasi_jobs import storage
-from sasi_jobs.lake.frames import broadcast_if_few, cached, same
+from sasi_jobs.caching import cached
+from sasi_jobs.lake.frames import broadcast_if_few, same
 from sasi_jobs.lake.schema import KEY, TABLES
 from sasi_jobs.session import spark_schema
 

@@ -17,6 +17,8 @@ _THREAD_LIMITS = (
     "NUMBA_NUM_THREADS",
     "RAYON_NUM_THREADS",
 )
+# Else glibc hands each chunk's arrays back to the system, and the next one faults them in again.
+_MALLOC = {"MALLOC_MMAP_THRESHOLD_": 32 << 20, "MALLOC_TRIM_THRESHOLD_": 128 << 20}
 _DELTA = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
@@ -33,6 +35,7 @@ def everywhere(*, delta: bool) -> dict[str, str]:
         "spark.sql.session.timeZone": "UTC",
         "spark.ui.showConsoleProgress": "false",
         **{f"spark.executorEnv.{name}": "1" for name in _THREAD_LIMITS},
+        **{f"spark.executorEnv.{name}": str(size) for name, size in _MALLOC.items()},
         **(_DELTA if delta else {}),
     }
 
@@ -55,6 +58,10 @@ def for_launch(
         "spark.sql.codegen.cache.maxEntries": "2000",
         # What we persist is mostly text, in which Spark's encodings would find nothing to save.
         "spark.sql.inMemoryColumnarStorage.compressed": "false",
+        # So many reviews fit the processor's cache, through all the copies that persisting makes.
+        "spark.sql.inMemoryColumnarStorage.batchSize": "1000",
+        # Else a merge sorts all of a table's keys to join them with one night's.
+        "spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold": "64m",
         **(_local_tuning(slots, brief) if local else {}),
         **(s3_endpoint() if s3 else {}),
     }
@@ -91,11 +98,18 @@ def _local_tuning(slots: int, brief: bool) -> dict[str, str]:
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.extraJavaOptions": f"{collector} {compiler}".strip(),
         "spark.ui.enabled": "false",
+        # Each query's plan is written out, again after every stage, for a page that is not there.
+        "spark.sql.ui.explainMode": "simple",
+        "spark.sql.maxPlanStringLength": "1000",
         # The defaults, 200 and 50, are a cluster's: here they only add empty tasks.
         "spark.sql.shuffle.partitions": str(2 * slots),
         "spark.databricks.delta.snapshotPartitions": "1",
         # A shuffle crosses no network here, and is read back from the page cache.
         "spark.shuffle.compress": "false",
+        "spark.shuffle.checksum.enabled": "false",
+        "spark.shuffle.file.buffer": "256k",
+        # Every sort and aggregate clears at least one page, of 64 MB unless told otherwise.
+        "spark.buffer.pageSize": "4m",
         # Else a class loader is made per session, and no generated code is ever found cached.
         "spark.sql.artifact.isolation.enabled": "false",
     }
