@@ -9,14 +9,16 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba import extending, types
+from numba.extending import models, overload, register_model
 
 LANES = 64
+# Numba's stubs do not know that a kernel calls these without their first argument.
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
 class _Vector(types.Type):
-    def __init__(self, lane: types.Integer) -> None:
+    def __init__(self, lane: Any) -> None:
         super().__init__(f"Vector({lane})")
         self.lane, self.llvm = lane, ir.VectorType(ir.IntType(lane.bitwidth), LANES)
 

@@ -9,6 +9,8 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from sasi_jobs.caching import cached
+
 _KEY = ("product_id", "review_id", "position")
 _BINS = 10_000
 _NEAR_SHARE = 0.1
@@ -50,9 +52,8 @@ def draw_for_teaching(sentences: DataFrame, size: int) -> list[dict]:
         .groupBy(_wording("text"))
         .agg(F.max_by(F.struct(*sentences.columns), F.struct("probability", "lot")).alias("best"))
         .select("best.*")
-        .persist()
     )
-    try:
+    with cached(distinct):
         queues = [
             _spread(frame.limit(_SPARE * size).toArrow().to_pylist(), size)
             for frame in (
@@ -61,8 +62,6 @@ def draw_for_teaching(sentences: DataFrame, size: int) -> list[dict]:
                 distinct.where(flagged).orderBy("lot"),
             )
         ]
-    finally:
-        distinct.unpersist()
     chosen: dict[int, dict] = {}
     waiting = [iter(queue) for queue in queues]
     for _ in range(size):
@@ -110,12 +109,9 @@ def draw_for_audit(sentences: DataFrame, size: int) -> list[dict]:
 def draw_as_the_paper(sentences: DataFrame, size: int) -> list[dict]:
     """Half `flagged` and half of the `rest`, or all there are of either."""
     stratum = F.when(F.col("is_sarcastic"), "flagged").otherwise("rest")
-    eligible = sentences.withColumn("stratum", stratum).persist()
-    try:
+    with cached(sentences.withColumn("stratum", stratum)) as eligible:
         sizes = {row[0]: row[1] for row in eligible.groupBy("stratum").count().collect()}
         return _sample(eligible, sizes, {"flagged": size // 2, "rest": size - size // 2})
-    finally:
-        eligible.unpersist()
 
 
 def _sample(

@@ -23,6 +23,7 @@ from sasi_core.patterns.enrichment import Search
 from sasi_core.patterns.selection import CorpusFamilies
 from sasi_core.patterns.word_classes import WordClasses
 from sasi_jobs import progress
+from sasi_jobs.caching import cached
 from sasi_jobs.ingest.reading import needs_delta, read_inputs
 from sasi_jobs.labelling.evaluation import describe, detect_unit
 from sasi_jobs.labelling.files import LabelFile
@@ -59,16 +60,13 @@ def validate(
     with (
         spark_session(settings, delta=needs_delta(sources), uris=sources) as spark,
         read_inputs(spark, corpus, products, settings) as inputs,
+        cached(passes.training_corpus(inputs.reviews, inputs.products)) as reviews,
     ):
-        reviews = passes.training_corpus(inputs.reviews, inputs.products).persist()
-        try:
-            with progress.stage("Counting words and searching the corpus", spark):
-                rows = in_corpus_families(rows, inputs.reviews, inputs.products)
-                experiment = _with_corpus(experiment, rows, reviews, settings)
-            require_enough(experiment.gold, file.path)
-            return _run(file, experiment, repeats or REPEATS)
-        finally:
-            reviews.unpersist()
+        with progress.stage("Counting words and searching the corpus", spark):
+            rows = in_corpus_families(rows, inputs.reviews, inputs.products)
+            experiment = _with_corpus(experiment, rows, reviews, settings)
+        require_enough(experiment.gold, file.path)
+        return _run(file, experiment, repeats or REPEATS)
 
 
 def _without_corpus(experiment: CrossValidation) -> CrossValidation:

@@ -8,6 +8,7 @@ import reference_sasi as reference
 from sasi_core.errors import InputError
 from sasi_core.models.examples import Examples
 from sasi_core.patterns.enrichment import enrich
+from sasi_core.patterns.exact import ExactMatcher
 from sasi_core.patterns.extraction import extract
 from sasi_core.patterns.matching import UNIT, Matcher
 from sasi_core.patterns.parameters import Parameters
@@ -75,8 +76,25 @@ def test_kernels_and_extraction_agree_with_the_reference(seed):
     patterns = draw.sample(sorted(set().union(*candidates)), 70)
     expected = np.array([[reference.match(p, t, CLASSES) for p in patterns] for t in token_lists])
     assert np.abs(values(patterns, texts) - UNIT * expected).max() <= 0.5
-    exact = PatternIndex(patterns, CLASSES).find(found.tokens)
-    assert sorted(map(list, zip(*exact, strict=True))) == np.argwhere(expected == 1).tolist()
+    for finder in (PatternIndex, ExactMatcher):
+        assert pairs(finder, patterns, found) == np.argwhere(expected == 1).tolist()
+
+
+@pytest.mark.parametrize("count", [0, 1, 900])
+def test_exact_matches_are_the_same_with_no_block_of_patterns_and_with_many(count):
+    draw = random.Random(count)
+    words = "the a or not both x y ! Garmin".split()
+    found = sentences([" ".join(draw.choices(words, k=draw.randrange(40))) for _ in range(200)])
+    token_lists = found.tokens.to_lists(found.texts)
+    candidates = set().union(*(extract(tokens, CLASSES, Parameters()) for tokens in token_lists))
+    patterns = draw.sample(sorted(candidates), count)
+    expected = pairs(PatternIndex, patterns, found)
+    assert len(expected) >= count
+    assert pairs(ExactMatcher, patterns, found) == expected
+
+
+def pairs(finder, patterns, found):
+    return sorted(map(list, zip(*finder(patterns, CLASSES).find(found.tokens), strict=True)))
 
 
 def examples(*rows):

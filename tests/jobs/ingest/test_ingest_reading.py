@@ -136,6 +136,16 @@ def test_of_a_folder_of_parquet_the_later_file_has_the_newer_version(read, write
         assert {review["text"].split()[0] for review in read([tmp_path]).reviews} == {"tuesday"}
 
 
+def test_parquet_text_that_is_not_utf8_is_mended_and_the_rest_is_untouched(read, write):
+    texts = pa.array([b"caf\xe9 au lait", "café 🙂".encode(), b"half \xed\xa0\xbd"]).view(
+        pa.string()
+    )
+    found = read(write("r.parquet", pa.table({"review_id": ["a", "b", "c"], "text": texts})))
+    by_id = {review["review_id"]: review["text"] for review in found.reviews}
+    assert (by_id["a"], by_id["b"]) == ("caf\ufffd au lait", "café 🙂")
+    assert by_id["c"].startswith("half \ufffd")
+
+
 def test_identity(read, write):
     def review(text, **fields):
         return {"product_id": "P", "date": "2024-02-01", "text": text, **fields}
