@@ -18,7 +18,7 @@ from sasi_jobs.ingest import hadoop
 TABLE_PREFIX = "table:"
 
 _DELTA_LOG = "_delta_log"
-_SMALL_BYTES = 32_000_000
+_SMALL_BYTES = 16_000_000
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _NOTES = ("readme", "license", "licence", "changelog")
 _NOT_DATA = (".md", ".pdf", ".html", ".crc", ".md5", ".sha256", ".log", ".ini", ".db", ".tmp")

@@ -110,6 +110,8 @@ def _local_tuning(slots: int, brief: bool) -> dict[str, str]:
         "spark.shuffle.file.buffer": "256k",
         # Every sort and aggregate clears at least one page, of 64 MB unless told otherwise.
         "spark.buffer.pageSize": "4m",
+        # A large sort takes all it may, 0.6 of the heap. What it spills stays in the page cache.
+        "spark.memory.fraction": "0.35",
         # Else a class loader is made per session, and no generated code is ever found cached.
         "spark.sql.artifact.isolation.enabled": "false",
     }

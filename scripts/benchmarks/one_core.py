@@ -24,7 +24,7 @@ from sasi_core.models.deep import base
 from sasi_core.text.sentences import split_reviews
 
 Pair = dict[str, float]
-ROUNDS = 3
+ROUNDS = 5
 
 
 def rates(sentences: int, **contenders: Callable[[], object]) -> Pair:
