@@ -5,7 +5,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -44,14 +44,14 @@ def spark_session(
         yield active
         return
     s3 = any(storage.scheme(uri) in storage.S3_SCHEMES for uri in uris if uri)
-    if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM.
-        spark = _join_submitted(settings, delta=delta, s3=s3)
-    else:
-        spark = _launch(settings, delta=delta, s3=s3, brief=brief)
-    try:
+    with ExitStack() as stack:
+        if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM.
+            spark = _join_submitted(settings, delta=delta, s3=s3)
+        else:
+            private = tempfile.TemporaryDirectory(prefix="sasi-", ignore_cleanup_errors=True)
+            spark = _launch(settings, stack.enter_context(private), delta=delta, s3=s3, brief=brief)
+        stack.callback(spark.stop)
         yield spark
-    finally:
-        spark.stop()
 
 
 def _join_submitted(settings: Settings, *, delta: bool, s3: bool) -> SparkSession:
@@ -62,7 +62,7 @@ def _join_submitted(settings: Settings, *, delta: bool, s3: bool) -> SparkSessio
     return spark
 
 
-def _launch(settings: Settings, *, delta: bool, s3: bool, brief: bool) -> SparkSession:
+def _launch(settings: Settings, private: str, *, delta: bool, s3: bool, brief: bool) -> SparkSession:
     master = settings.master or options.users_defaults().get("spark.master")
     if master and not _MASTER.fullmatch(master):
         raise InputError(
@@ -75,6 +75,8 @@ def _launch(settings: Settings, *, delta: bool, s3: bool, brief: bool) -> SparkS
     else:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     conf = options.for_launch(settings, master, delta=delta, s3=s3, brief=brief)
+    if options.is_local(master):
+        conf = options.unix_sockets(private) | conf
     progress.note("Starting Spark ...")
     with tempfile.TemporaryFile() as log:
         try:

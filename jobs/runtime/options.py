@@ -19,6 +19,8 @@ _THREAD_LIMITS = (
 )
 # Else glibc hands each chunk's arrays back to the system, and the next one faults them in again.
 _MALLOC = {"MALLOC_MMAP_THRESHOLD_": 32 << 20, "MALLOC_TRIM_THRESHOLD_": 128 << 20}
+# A socket's path holds 103 bytes on macOS, and Spark's names for them take 43.
+_LONGEST_SOCKET_FOLDER = 60
 _DELTA = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
@@ -62,6 +64,8 @@ def for_launch(
         "spark.sql.inMemoryColumnarStorage.batchSize": "1000",
         # Else a merge sorts all of a table's keys to join them with one night's.
         "spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold": "64m",
+        # A task holds a whole row group of the file it reads and of the one it writes: 128 MB each.
+        "spark.hadoop.parquet.block.size": str(32 << 20),
         **(_local_tuning(slots, brief) if local else {}),
         **(s3_endpoint() if s3 else {}),
     }
@@ -114,6 +118,19 @@ def _local_tuning(slots: int, brief: bool) -> dict[str, str]:
         "spark.memory.fraction": "0.35",
         # Else a class loader is made per session, and no generated code is ever found cached.
         "spark.sql.artifact.isolation.enabled": "false",
+    }
+
+
+def unix_sockets(private_folder: str) -> dict[str, str]:
+    """Talk to Python without TCP. Spark checks no secret then, so only we may open the folder.
+
+    Over loopback, Linux can stall for good once the JVM has overfilled a busy worker's buffer.
+    """
+    if len(os.fsencode(private_folder)) > _LONGEST_SOCKET_FOLDER:
+        return {}
+    return {
+        "spark.python.unix.domain.socket.enabled": "true",
+        "spark.python.unix.domain.socket.dir": private_folder,
     }
 
 
