@@ -62,7 +62,9 @@ def _join_submitted(settings: Settings, *, delta: bool, s3: bool) -> SparkSessio
     return spark
 
 
-def _launch(settings: Settings, private: str, *, delta: bool, s3: bool, brief: bool) -> SparkSession:
+def _launch(
+    settings: Settings, private: str, *, delta: bool, s3: bool, brief: bool
+) -> SparkSession:
     master = settings.master or options.users_defaults().get("spark.master")
     if master and not _MASTER.fullmatch(master):
         raise InputError(

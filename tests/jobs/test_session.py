@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -32,6 +33,13 @@ def test_workers_run_this_python_on_one_thread(spark):
     assert tuple(frame.first()) == (sys.executable, 1)
 
 
+def test_local_workers_listen_in_a_folder_that_only_we_can_open(spark):
+    spark.range(1).mapInArrow(lambda batches: batches, "id long").collect()
+    folder = Path(spark.conf.get("spark.python.unix.domain.socket.dir"))
+    assert folder.stat().st_mode & 0o777 == 0o700
+    assert any(path.is_socket() for path in folder.iterdir())
+
+
 @pytest.mark.parametrize("action", ["collect", "write"])
 @pytest.mark.parametrize(
     ("error", "first_line", "code"),
@@ -57,6 +65,7 @@ def test_an_error_on_a_worker_is_reported_as_itself(
 
 def test_a_fresh_process_is_quiet_and_ignores_another_sparks_variables(tmp_path):
     """Without Delta's jars, too: the rest is still checked, and the remedy is given."""
+    (too_deep_for_a_socket := tmp_path / ("deep" * 25)).mkdir()
     result = run_sasi(
         "doctor",
         "--json",
@@ -64,6 +73,7 @@ def test_a_fresh_process_is_quiet_and_ignores_another_sparks_variables(tmp_path)
         JAVA_HOME=str(tmp_path),
         PYSPARK_PYTHON=str(tmp_path / "python"),
         SASI_JAR_FOLDER=str(tmp_path),
+        TMPDIR=str(too_deep_for_a_socket),
     )
     checks = {check["name"]: check for check in json.loads(result.stdout)["checks"]}
     assert result.returncode == 1

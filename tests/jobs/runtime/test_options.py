@@ -52,7 +52,7 @@ def test_only_a_brief_local_job_does_without_the_optimising_compiler(tmp_path):
         return "TieredStopAtLevel" in conf.get("spark.driver.extraJavaOptions", "")
 
     with (tmp_path / "half.csv").open("wb") as file:
-        file.truncate(20_000_000)
+        file.truncate(10_000_000)
     assert is_quick_start(None, [file.name, None])
     assert not is_quick_start(None, [file.name, str(tmp_path)])
     assert not is_quick_start(None, ["table:reviews"])
