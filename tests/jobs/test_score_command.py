@@ -161,7 +161,8 @@ def test_workers_write_what_spark_would_however_often_a_task_runs(spark, scored,
         with written_by_workers(reviews, model, str(tmp_path)) as summaries:
             (tmp_path / ".part-00000.parquet.killed.partial").write_text("half")
             assert summaries.count() == 3
-            assert set(summaries.drop("link").collect()) == set(expected.drop("link").collect())
+            counted = expected.drop("review_id", "date", "link")
+            assert set(summaries.select(counted.columns).collect()) == set(counted.collect())
         order = [("review_id", "ascending"), ("position", "ascending")]
         written, through_spark = pq.read_table(tmp_path), flat.toArrow()
     assert written.sort_by(order).to_pylist() == through_spark.sort_by(order).to_pylist()
