@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sasi_jobs.lake.backfilling import backfill
     from sasi_jobs.lake.nightly import run
-    from sasi_jobs.scoring import score_reviews
+    from sasi_jobs.scoring.transform import score_reviews
     from sasi_jobs.settings import Settings
 
 __all__ = ["Settings", "backfill", "run", "score_reviews"]
@@ -18,7 +18,7 @@ _HOMES = {
     "Settings": "settings",
     "backfill": "lake.backfilling",
     "run": "lake.nightly",
-    "score_reviews": "scoring",
+    "score_reviews": "scoring.transform",
 }
 
 

@@ -3,7 +3,6 @@
 import re
 
 from sasi_core.errors import InputError
-from sasi_jobs.lake.errors import LakeBusyError
 
 # Spark hands a worker's exception to the driver as the text of its traceback.
 _WORKER_INPUT_ERROR = re.compile(
@@ -16,6 +15,10 @@ _LONGEST_CAUSE = 500
 
 class SetupError(RuntimeError):
     """Something is missing from the machine. The message says how to mend it."""
+
+
+class LakeBusyError(RuntimeError):
+    """Another job has the lake, or took it over. Nothing is harmed, and the job can be repeated."""
 
 
 def explain_failure(error: Exception) -> tuple[str, int]:

@@ -29,7 +29,7 @@ from click.testing import CliRunner
 from deltalake import DeltaTable
 
 from sasi_jobs.cli import main as sasi
-from sasi_jobs.session import spark_session
+from sasi_jobs.runtime.session import spark_session
 from sasi_jobs.settings import Settings
 
 SAMPLE = files("sasi_core") / "data" / "sample"

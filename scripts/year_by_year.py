@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 from click.testing import CliRunner
 
 from sasi_jobs.cli import main as command_line
-from sasi_jobs.session import spark_session
+from sasi_jobs.runtime.session import spark_session
 from sasi_jobs.settings import Settings
 
 DATA = Path(__file__).parents[2] / "shared" / "data" / "electronics"

@@ -24,9 +24,20 @@ def pytest_configure():
     )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="skip what needs a JVM or is slow")
+
+
+def pytest_runtest_setup(item):
+    if item.config.getoption("quick") and item.get_closest_marker("slow"):
+        pytest.skip("--quick leaves out slow tests")
+
+
 @pytest.fixture(scope="session")
-def spark():
-    from sasi_jobs.session import spark_session
+def spark(pytestconfig):
+    if pytestconfig.getoption("quick"):
+        pytest.skip("--quick starts no JVM")
+    from sasi_jobs.runtime.session import spark_session
     from sasi_jobs.settings import Settings
 
     with spark_session(Settings(master="local[2]"), delta=True) as session:

@@ -17,7 +17,7 @@ MARKUP = re.compile(
 )
 HARD_BREAK = "\n\n"
 BLANK = re.compile("[\x00-\x20\x7f-\xa0\u2000-\u200b\u2028\u2029\u202f\ufeff\ufffd]+")
-ENDING = re.compile("(?P<marks>[.!?…](?: ?[.!?…])*)(?P<closers>[\"')\\]”’]*)")
+ENDING = re.compile("(?P<marks>[.!?…](?: ?[.!?…])*)(?P<csuperseded_hashes>[\"')\\]”’]*)")
 WORDY = re.compile("[A-Za-z0-9\u00c0-\u1fff\u3000-\uefff]")
 
 
@@ -43,7 +43,7 @@ def clean(text):
     return BLANK.sub(gap, text).strip(" \n")
 
 
-def _ends_sentence(before, marks, closers, after):
+def _ends_sentence(before, marks, csuperseded_hashes, after):
     if not WORDY.search(before) or not WORDY.search(after):
         return False
     spaced = after.startswith(" ")
@@ -51,8 +51,8 @@ def _ends_sentence(before, marks, closers, after):
     upper, lower = re.match("[A-Z]", after), re.match("[a-z]", after)
     if "!" in marks or "?" in marks:
         if spaced:
-            return not (closers and lower)
-        return bool(upper or (lower and marks.endswith("!") and not closers))
+            return not (csuperseded_hashes and lower)
+        return bool(upper or (lower and marks.endswith("!") and not csuperseded_hashes))
     if marks != ".":
         return bool(re.match("[A-Z][a-z]", after))
     word = re.search("[A-Za-z0-9]*$", before)[0]
@@ -73,7 +73,7 @@ def split(text):
         start = 0
         for found in ENDING.finditer(line):
             before, after = line[start : found.start()].lstrip(" "), line[found.end() :]
-            if _ends_sentence(before, found["marks"], found["closers"], after):
+            if _ends_sentence(before, found["marks"], found["csuperseded_hashes"], after):
                 sentences.append(line[start : found.end()].strip(" "))
                 start = found.end()
         sentences.append(line[start:].strip(" "))

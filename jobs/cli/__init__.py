@@ -44,10 +44,10 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        from sasi_jobs import progress
+        from sasi_jobs.cli.render.log import log_shown
 
         try:
-            with progress.shown():
+            with log_shown():
                 return super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise

@@ -1,12 +1,11 @@
 """`sasi backfill`."""
 
-from datetime import date
 from typing import Any
 
 import click
 
 from sasi_jobs.cli import common
-from sasi_jobs.cli.lake_options import check_range, date_options, lake_option, model_option
+from sasi_jobs.cli.lake_options import date_options, lake_option, model_option
 
 
 @click.command("backfill")
@@ -20,8 +19,8 @@ from sasi_jobs.cli.lake_options import check_range, date_options, lake_option, m
 def command(
     lake: str,
     model: str | None,
-    start: date | None,
-    end: date | None,
+    start: str | None,
+    end: str | None,
     dry_run: bool,
     as_json: bool,
     **flags: Any,
@@ -34,17 +33,23 @@ def command(
     \b
     sasi backfill --lake lake --model deep --dry-run
     """
+    from sasi_jobs.cli.render.lake import render_backfill
+    from sasi_jobs.counts.days import DayRange
     from sasi_jobs.lake.backfilling import backfill
-    from sasi_jobs.lake.store import open_manifest
-    from sasi_jobs.lake.summaries import render_preview, render_scored
-    from sasi_jobs.session import spark_session
+    from sasi_jobs.lake.tables.store import open_manifest
+    from sasi_jobs.runtime.session import spark_session
 
     settings = common.settings_from(flags)
-    check_range(start, end)
+    days = DayRange.parse(start, end)
     open_manifest(lake)
     with spark_session(settings, delta=True, uris=[lake]) as spark:
         summary = backfill(
-            spark, lake, model=model, start=start, end=end, dry_run=dry_run, settings=settings
+            spark,
+            lake,
+            model=model,
+            start=days.start,
+            end=days.end,
+            dry_run=dry_run,
+            settings=settings,
         )
-    render = render_preview if dry_run else render_scored
-    common.emit(summary, as_json, lambda console: render(console, summary))
+    common.emit(summary, as_json, lambda console: render_backfill(console, summary))

@@ -118,7 +118,7 @@ def settings_from(flags: Mapping[str, Any]) -> Settings:
     return settings
 
 
-def emit(document: dict[str, Any], as_json: bool, render: Callable[[Console], None]) -> None:
+def emit(document: Mapping[str, Any], as_json: bool, render: Callable[[Console], None]) -> None:
     """Write a command's result to stdout, for a program or for a person."""
     if as_json:
         click.echo(json.dumps(_plain(document), indent=2, allow_nan=False))

@@ -29,13 +29,13 @@ def command(out: str, as_json: bool, **flags: Any) -> None:
     from importlib.resources import files
 
     from sasi_core.models.loading import DEFAULT_MODEL
-    from sasi_jobs import storage
-    from sasi_jobs.analytics.report import write_report
+    from sasi_jobs.cli.render.lake import render_run
+    from sasi_jobs.io import storage
     from sasi_jobs.lake.nightly import run
     from sasi_jobs.lake.reading import read_for_report
-    from sasi_jobs.lake.store import open_manifest
-    from sasi_jobs.lake.summaries import render_run
-    from sasi_jobs.session import spark_session
+    from sasi_jobs.lake.tables.store import open_manifest
+    from sasi_jobs.report.job import write_report
+    from sasi_jobs.runtime.session import spark_session
 
     settings = common.settings_from(flags)
     sample = files("sasi_core") / "data" / "sample"
@@ -52,4 +52,4 @@ def command(out: str, as_json: bool, **flags: Any) -> None:
         render_run(console, summary)
         console.print(f"Lake:      {lake}\nReport:    {page}", soft_wrap=True)
 
-    common.emit(summary | {"report": page}, as_json, render)
+    common.emit({**summary, "report": page}, as_json, render)

@@ -1,20 +1,11 @@
 """`sasi doctor`."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from sasi_jobs.cli.common import common_options, emit, settings_from, spark_options
-
-if TYPE_CHECKING:
-    from rich.console import Console
-
-    from sasi_jobs.doctor import Check
-
-_STYLES = {"ok": "green", "failed": "bold red", "skipped": "yellow", "optional": "dim"}
 
 
 @click.command("doctor", short_help="Check Java, Spark and Delta, and say how to mend them.")
@@ -30,19 +21,12 @@ def command(scratch: str | None, as_json: bool, **flags: Any) -> None:
 
     Exits with 1 if a check fails. A missing extra is not a failure.
     """
-    from sasi_jobs.doctor import examine
+    from sasi_jobs.cli.render.doctor import render_checks
+    from sasi_jobs.runtime.doctor import examine
 
     checks = examine(settings_from(flags), scratch)
     healthy = all(check.status != "failed" for check in checks)
     document = {"ok": healthy, "checks": [asdict(check) for check in checks]}
-    emit(document, as_json, lambda console: _render(console, checks))
+    emit(document, as_json, lambda console: render_checks(console, checks))
     if not healthy:
         raise click.exceptions.Exit(1)
-
-
-def _render(console: Console, checks: list[Check]) -> None:
-    for check in checks:
-        console.print(f"{check.status:<9}", style=_STYLES[check.status], end="")
-        console.print(f"{check.name:<15}{check.detail}", soft_wrap=True)
-        if check.remedy:
-            console.print(f"{'':<24}{check.remedy}", soft_wrap=True)

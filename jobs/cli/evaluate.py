@@ -77,8 +77,8 @@ def command(
     if products and not corpus:
         raise click.UsageError("--products describes a corpus, so it needs --corpus.")
 
+    from sasi_jobs.cli.render.evaluation import render_cross_validation, render_evaluation
     from sasi_jobs.labelling.files import ROLES, read_label_file
-    from sasi_jobs.labelling.rendering import render_cross_validation, render_evaluation
 
     # --column is for FILE. Columns named in the settings describe reviews, so the corpus.
     columns = flags.pop("columns")
@@ -87,7 +87,7 @@ def command(
     settings = settings_from(flags)
     labelled = read_label_file(file, columns)
     if cross_validate:
-        from sasi_jobs.labelling.validation import validate
+        from sasi_jobs.training.cross_validation import validate
 
         document = validate(labelled, settings, unit, repeats, corpus, products)
         emit(document, as_json, lambda console: render_cross_validation(console, document))

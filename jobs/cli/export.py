@@ -1,12 +1,11 @@
 """`sasi export`."""
 
-from datetime import date
 from typing import Any
 
 import click
 
 from sasi_jobs.cli import common
-from sasi_jobs.cli.lake_options import check_range, date_options, lake_option
+from sasi_jobs.cli.lake_options import date_options, lake_option
 
 
 @click.command("export")
@@ -25,8 +24,8 @@ def command(
     lake: str,
     table: str,
     out: str,
-    start: date | None,
-    end: date | None,
+    start: str | None,
+    end: str | None,
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -35,19 +34,20 @@ def command(
     \b
     sasi export --lake lake --table sentences --from 2024-01-01 --out sentences.csv
     """
-    from sasi_jobs import progress
+    from sasi_jobs.counts.days import DayRange
     from sasi_jobs.lake.export import export
-    from sasi_jobs.lake.store import Lake, open_manifest
-    from sasi_jobs.session import spark_session
+    from sasi_jobs.lake.tables.store import Lake, open_manifest
+    from sasi_jobs.runtime import progress
+    from sasi_jobs.runtime.session import spark_session
 
     settings = common.settings_from(flags)
-    check_range(start, end)
+    days = DayRange.parse(start, end)
     open_manifest(lake)
     with (
         spark_session(settings, delta=True, uris=[lake, out]) as spark,
         progress.stage(f"Exporting {table}", spark),
     ):
-        rows = export(Lake(spark, lake, settings), table, out, start, end)
+        rows = export(Lake(spark, lake, settings), table, out, days)
     line = f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {out}"
     document = {"table": table, "rows": rows, "out": out}
     common.emit(document, as_json, lambda console: console.print(line, soft_wrap=True))

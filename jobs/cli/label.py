@@ -1,16 +1,10 @@
 """`sasi label`."""
 
-from __future__ import annotations
-
-import shlex
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from sasi_jobs.cli.common import common_options, emit, settings_from, spark_options
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 # The paper's sample is 90 flagged and 90 unflagged sentences.
 _SIZES = {"teach": 200, "audit": 300, "paper": 180}
@@ -64,30 +58,23 @@ def command(
     if sum(source is not None for source in (folder, scores, lake)) != 1:
         raise click.UsageError("Give one folder of scores, or --lake DIR.")
 
+    from sasi_jobs.cli.render.evaluation import render_sheet
+    from sasi_jobs.labelling.files import read_labelled
     from sasi_jobs.labelling.job import label
+    from sasi_jobs.labelling.sheet import require_blank
+    from sasi_jobs.lake.reading import read_for_report
+    from sasi_jobs.runtime.session import spark_session
+    from sasi_jobs.scoring.folder import read_scores
+    from sasi_jobs.scoring.transform import flatten
 
+    settings, source = settings_from(flags), folder or scores or lake or ""
     draw = "paper" if paper else "audit" if audit else "teach"
-    document = label(
-        folder or scores or lake or "",
-        out,
-        settings_from(flags),
-        lake=lake is not None,
-        draw=draw,
-        size=size or _SIZES[draw],
-        skip=skip,
-        salt=salt,
-    )
-    emit(document, as_json, lambda console: _render(console, document))
-
-
-def _render(console: Console, document: dict[str, Any]) -> None:
-    out = shlex.quote(document["out"])
-    lines = [
-        f"Wrote {document['sentences']:,} sentences to {out}; {document['flagged']:,} are flagged.",
-        "Fill in `label`: 1 is not sarcastic, 3 a hint of sarcasm, 5 clearly sarcastic.",
-    ]
-    if document["draw"] == "teach":
-        lines += [f"Then: sasi train REVIEWS --seed {out} --out MODEL"]
-    else:
-        lines += ["Hide the last columns, which show the flags.", f"Then: sasi evaluate {out}"]
-    console.print("\n".join(lines), soft_wrap=True)
+    require_blank(out)
+    skipped = [text for path in skip for text in read_labelled(path)["text"].to_pylist()]
+    with spark_session(settings, delta=bool(lake), uris=[source]) as spark:
+        scored, products, _ = (read_for_report if lake else read_scores)(spark, source)
+        sentences, size = flatten(scored) if lake else scored, size or _SIZES[draw]
+        document = label(
+            source, sentences, products, out, draw=draw, size=size, skipped=skipped, salt=salt
+        )
+    emit(document, as_json, lambda console: render_sheet(console, document))

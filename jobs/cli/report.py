@@ -1,18 +1,11 @@
 """`sasi report`: sarcasm against price and hype, as one HTML page."""
 
-from __future__ import annotations
-
-from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from sasi_jobs.cli.common import common_options, emit, settings_from, spark_options
-
-if TYPE_CHECKING:
-    from rich.console import Console
-
-_DAY = click.DateTime(["%Y-%m-%d"])
+from sasi_jobs.cli.lake_options import date_options
 
 
 @click.command("report")
@@ -22,8 +15,7 @@ _DAY = click.DateTime(["%Y-%m-%d"])
 @click.option(
     "--category", "categories", metavar="NAME", multiple=True, help="Only this one. Repeatable."
 )
-@click.option("--from", "first", type=_DAY, metavar="DAY", help="Only reviews from YYYY-MM-DD on.")
-@click.option("--to", "last", type=_DAY, metavar="DAY", help="Only reviews up to this day.")
+@date_options
 @click.option("--covariate", metavar="COLUMN", help="Test this column of the products file too.")
 @click.option("--audit", metavar="FILE", help="Show the precision of this filled audit sheet.")
 @spark_options
@@ -33,8 +25,8 @@ def command(
     scores: str | None,
     out: str,
     categories: tuple[str, ...],
-    first: datetime | None,
-    last: datetime | None,
+    start: str | None,
+    end: str | None,
     covariate: str | None,
     audit: str | None,
     as_json: bool,
@@ -47,14 +39,14 @@ def command(
         raise click.BadParameter(f"'{out}' does not end in .html", param_hint="--out")
     settings = settings_from(flags)
 
-    from sasi_jobs.analytics.report import write_report
-    from sasi_jobs.analytics.selection import Selection
+    from sasi_jobs.cli.render.report import render_report
+    from sasi_jobs.counts.days import DayRange
     from sasi_jobs.labelling.audit import estimate_from_file
-    from sasi_jobs.session import spark_session
+    from sasi_jobs.report.job import write_report
+    from sasi_jobs.report.selection import Selection
+    from sasi_jobs.runtime.session import spark_session
 
-    selection = Selection(
-        categories, first.date() if first else None, last.date() if last else None
-    )
+    selection = Selection(categories, DayRange.parse(start, end))
     estimate = estimate_from_file(audit) if audit else None
     with spark_session(settings, delta=lake is not None, uris=[lake, scores]) as spark:
         if lake is not None:
@@ -62,29 +54,10 @@ def command(
 
             tables = read_for_report(spark, lake)
         else:
-            from sasi_jobs.score import read_scores
+            from sasi_jobs.scoring.folder import read_scores
 
             tables = read_scores(spark, str(scores))
         document = write_report(
             *tables, out, selection=selection, covariate=covariate, audit=estimate
         )
-    emit(document, as_json, lambda console: _render(console, document))
-
-
-def _render(console: Console, document: dict[str, Any]) -> None:
-    from sasi_jobs import progress
-    from sasi_jobs.analytics.summary import render_findings, render_top_products
-    from sasi_jobs.analytics.wording import plural
-
-    totals = document["totals"]
-    console.print(
-        f"{totals['sarcastic_reviews']:,} of {plural(totals['reviews'], 'distinct review')} "
-        f"flagged ({totals['rate']:.1%}), in "
-        f"{plural(totals['families'], 'product family', 'product families')}.\n"
-    )
-    leading = [row for row in document["top_products"] if row["sarcastic_reviews"]]
-    render_top_products(console, leading[:5])
-    render_findings(console, document)
-    for warning in document["warnings"]:
-        progress.warn(warning)
-    console.print(f"\nReport: {document['report']}", soft_wrap=True)
+    emit(document, as_json, lambda console: render_report(console, document))

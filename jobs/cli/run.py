@@ -31,11 +31,11 @@ def command(reviews: tuple[str, ...], lake: str, as_json: bool, **flags: Any) ->
     \b
     sasi run reviews/today.jsonl --products products.csv --lake lake
     """
-    from sasi_jobs.ingest.listing import is_small, require_local_paths
+    from sasi_jobs.cli.render.lake import render_run
+    from sasi_jobs.ingest.sources.listing import is_small, require_local_paths
     from sasi_jobs.lake.nightly import check_options, run
-    from sasi_jobs.lake.store import open_manifest
-    from sasi_jobs.lake.summaries import render_run
-    from sasi_jobs.session import spark_session
+    from sasi_jobs.lake.tables.store import open_manifest
+    from sasi_jobs.runtime.session import spark_session
 
     settings = common.settings_from(flags)
     places = {name: flags[name] for name in ("products", "model", "out", "delete")}

@@ -18,10 +18,10 @@ def command(lake: str, check: bool, as_json: bool, **flags: Any) -> None:
 
     Warns when the last run failed, or when its flag rate or its rejects jumped.
     """
+    from sasi_jobs.cli.render.lake import render_status
     from sasi_jobs.lake.status import status
-    from sasi_jobs.lake.store import Lake, open_manifest
-    from sasi_jobs.lake.summaries import render_status
-    from sasi_jobs.session import spark_session
+    from sasi_jobs.lake.tables.store import Lake, open_manifest
+    from sasi_jobs.runtime.session import spark_session
 
     settings = common.settings_from(flags)
     open_manifest(lake)

@@ -43,9 +43,9 @@ def command(
     """
     from sasi_core.irony.parsing import require_extra
     from sasi_core.irony.studies import label_pairs, study
-    from sasi_jobs.irony.files import check_outputs, read_pairs, write_pairs
-    from sasi_jobs.irony.tables import render_study
-    from sasi_jobs.progress import stage
+    from sasi_jobs.cli.render.strategies import render_study
+    from sasi_jobs.runtime.progress import stage
+    from sasi_jobs.strategies.files import check_outputs, read_pairs, write_pairs
 
     columns = {role: name for role, _, name in (value.partition("=") for value in named)}
     settings_from(flags)
@@ -59,7 +59,7 @@ def command(
     if out:
         write_pairs(labelled, [cells for _, others in read for cells in others], out)
     if charts:
-        from sasi_jobs.irony.charts import write_charts
+        from sasi_jobs.strategies.charts import write_charts
 
         document["charts"] = write_charts(document, charts)
 

@@ -12,10 +12,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
 from sasi_core.errors import InputError
-from sasi_jobs import progress
-from sasi_jobs.ingest.headers import Matcher, no_such_column
-from sasi_jobs.ingest.layouts import PRODUCT_ROLES, REVIEW_ROLES
-from sasi_jobs.ingest.sources import Source
+from sasi_jobs.ingest.fields.headers import Matcher, no_such_column
+from sasi_jobs.ingest.fields.layouts import PRODUCT_ROLES, REVIEW_ROLES
+from sasi_jobs.ingest.sources.recognition import Source
+from sasi_jobs.runtime import progress
 
 _ROLES = {role: () for role in REVIEW_ROLES | PRODUCT_ROLES if role != "product_author"}
 _FAILED_READ = re.compile(r"\[FAILED_READ_FILE[.\w]*\] [^\n]*? file (\S+?)\.?\s")

@@ -5,8 +5,8 @@ Lakes store these hashes, so neither recipe may ever change.
 
 from pyspark.sql import DataFrame
 
-from sasi_jobs.ingest.batches import PARSED
-from sasi_jobs.ingest.dates import MICROS_PER_DAY
+from sasi_jobs.ingest.fields.batches import PARSED
+from sasi_jobs.ingest.fields.dates import MICROS_PER_DAY
 
 KEPT = "kept"
 REPEAT = "repeat"

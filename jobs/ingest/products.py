@@ -9,7 +9,7 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
-from sasi_jobs.ingest.dates import MICROS_PER_DAY
+from sasi_jobs.ingest.fields.dates import MICROS_PER_DAY
 from sasi_jobs.ingest.identity import CONFLICT, KEPT, REJECTED, REPEAT, SUPERSEDED
 
 _NAMED = ("parent_id", "product_title", "brand", "author", "category")

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from os import PathLike
 from typing import Any
 
@@ -12,16 +12,18 @@ from pyspark.sql import DataFrame, SparkSession
 
 from sasi_core.errors import InputError
 from sasi_core.schema import REVIEW
-from sasi_jobs import progress
-from sasi_jobs.caching import cached
-from sasi_jobs.ingest import checks, frames, identity, listing
+from sasi_jobs.ingest import checks, identity
 from sasi_jobs.ingest import products as product_rows
-from sasi_jobs.ingest.batches import PARSED
-from sasi_jobs.ingest.date_order import date_orders
-from sasi_jobs.ingest.layouts import Kind, product_kind, review_kind
-from sasi_jobs.ingest.settings import InputSettings
-from sasi_jobs.ingest.sources import Source, describe, find_sources
-from sasi_jobs.session import spark_schema
+from sasi_jobs.ingest.fields.batches import PARSED
+from sasi_jobs.ingest.fields.layouts import Kind, product_kind, review_kind
+from sasi_jobs.ingest.sources import frames, listing
+from sasi_jobs.ingest.sources.date_order import date_orders
+from sasi_jobs.ingest.sources.recognition import Source, describe, find_sources
+from sasi_jobs.results import InputSummary
+from sasi_jobs.runtime import progress
+from sasi_jobs.runtime.caching import cached
+from sasi_jobs.runtime.session import spark_schema
+from sasi_jobs.settings.inputs import InputSettings
 
 # Stored bytes per partition of reviews; they may unpack to five times that.
 _PARTITION_BYTES = 16_000_000
@@ -66,6 +68,10 @@ class Inputs:
     counts: Counts
     product_totals: ProductTotals
     layouts: list[str]
+
+    def summary(self) -> InputSummary:
+        counts, products = asdict(self.counts), asdict(self.product_totals)
+        return {"layouts": self.layouts, "counts": counts, "products": products}
 
 
 def needs_delta(sources: Sequence[str | None]) -> bool:

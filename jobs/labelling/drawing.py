@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from sasi_jobs.caching import cached
+from sasi_jobs.runtime.caching import cached
 
 _KEY = ("product_id", "review_id", "position")
 _BINS = 10_000

@@ -19,14 +19,15 @@ from sasi_core.evaluation.comparison import (
     measure,
 )
 from sasi_core.evaluation.groups import text_key
-from sasi_core.models.examples import bundled_seed
+from sasi_core.examples import bundled_seed
+from sasi_core.models.base.model import Model
 from sasi_core.models.loading import DEFAULT_MODEL
-from sasi_core.models.model import Model
 from sasi_core.schema import NAME_COLUMNS
-from sasi_jobs import progress, storage
+from sasi_jobs.io import storage
 from sasi_jobs.labelling.audit import Audit, is_audit, read_audit
 from sasi_jobs.labelling.files import LabelFile
-from sasi_jobs.models import open_model
+from sasi_jobs.runtime import progress
+from sasi_jobs.scoring.model_folders import open_model
 from sasi_jobs.settings import Settings
 
 _PLOT_FORMATS = ("png", "svg", "pdf")

@@ -1,49 +1,40 @@
 """`sasi label`: from scored sentences to a sheet."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
 from sasi_core.schema import NAME_COLUMNS
 from sasi_core.text.sentences import prepare
 from sasi_core.text.tokens import TAG
-from sasi_jobs import progress
 from sasi_jobs.labelling import drawing
-from sasi_jobs.labelling.files import read_labelled
-from sasi_jobs.labelling.sheet import require_blank, write_sheet
-from sasi_jobs.lake.reading import read_for_report
-from sasi_jobs.score import read_scores
-from sasi_jobs.scoring import flatten, in_chunks, with_names
-from sasi_jobs.session import spark_session
-from sasi_jobs.settings import Settings
+from sasi_jobs.labelling.sheet import write_sheet
+from sasi_jobs.results import LabelResult
+from sasi_jobs.runtime import progress
+from sasi_jobs.scoring.transform import in_chunks, with_names
 
 
 def label(
     source: str,
+    sentences: DataFrame,
+    products: DataFrame,
     out: str,
-    settings: Settings,
     *,
-    lake: bool,
     draw: str,
     size: int,
-    skip: Sequence[str] = (),
+    skipped: Sequence[str] = (),
     salt: str = "",
-) -> dict[str, Any]:
-    """Write the sheet of a `teach`, `audit` or `paper` draw, and say what it holds."""
-    require_blank(out)
-    skipped = [text for path in skip for text in read_labelled(path)["text"].to_pylist()]
-    with spark_session(settings, delta=lake, uris=[source]) as spark:
-        scores, products = _read(spark, source, lake)
-        with progress.stage("Drawing sentences", spark):
-            rows = _draw(drawing.candidates(scores, salt, skipped), products, draw, size)
-            if not rows:
-                raise InputError(f"{source}: {_why_empty(draw, bool(skip))}.")
-            rows = _with_products(rows, products)
+) -> LabelResult:
+    """Write the sheet of a `teach`, `audit` or `paper` draw of all but the `skipped` texts."""
+    with progress.stage("Drawing sentences", sentences.sparkSession):
+        rows = _draw(drawing.candidates(sentences, salt, skipped), products, draw, size)
+        if not rows:
+            raise InputError(f"{source}: {_why_empty(draw, bool(skipped))}.")
+        rows = _with_products(rows, products)
     write_sheet(rows, out, None if draw == "teach" else draw)
     flagged = sum(row["is_sarcastic"] for row in rows)
     if len(rows) < size:
@@ -51,11 +42,6 @@ def label(
     if not flagged:
         progress.warn("none of the sentences to draw from is flagged.")
     return {"out": out, "draw": draw, "sentences": len(rows), "flagged": flagged}
-
-
-def _read(spark: SparkSession, source: str, lake: bool) -> tuple[DataFrame, DataFrame]:
-    scores, products, _ = (read_for_report if lake else read_scores)(spark, source)
-    return flatten(scores) if lake else scores, products
 
 
 def _draw(sentences: DataFrame, products: DataFrame, draw: str, size: int) -> list[dict]:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from sasi_core.errors import InputError
-from sasi_jobs import storage
-from sasi_jobs.ingest.spreadsheet import write_csv
+from sasi_jobs.ingest.formats.spreadsheet import write_csv
+from sasi_jobs.io import storage
 from sasi_jobs.labelling.files import read_cells
 
 AUDIT_VERSION = 1

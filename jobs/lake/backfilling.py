@@ -1,24 +1,24 @@
 """The backfill: score stored reviews again, a chunk at a time, giving way to the nightly run."""
 
-from datetime import date, datetime
+from datetime import date
 from os import PathLike
-from typing import Any
 
 from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 
-from sasi_core.errors import InputError
-from sasi_core.models.model import Model
-from sasi_jobs import progress
-from sasi_jobs.caching import cached
-from sasi_jobs.lake import chunks, models, scores
-from sasi_jobs.lake.counts import refresh_counts
-from sasi_jobs.lake.errors import LakeBusyError
-from sasi_jobs.lake.frames import between, broadcast_if_few, join_on_key
-from sasi_jobs.lake.journal import Job
-from sasi_jobs.lake.manifest import Backfill, Scoring
-from sasi_jobs.lake.schema import KEY
-from sasi_jobs.lake.store import Lake
+from sasi_core.models.base.model import Model
+from sasi_jobs.counts.days import DayRange
+from sasi_jobs.errors import LakeBusyError
+from sasi_jobs.lake.steps import chunks, models, scores
+from sasi_jobs.lake.steps.counts import refresh_counts
+from sasi_jobs.lake.steps.journal import Job
+from sasi_jobs.lake.tables.joins import broadcast_if_few, join_on_key
+from sasi_jobs.lake.tables.manifest import Backfill, Scoring
+from sasi_jobs.lake.tables.schema import KEY
+from sasi_jobs.lake.tables.store import Lake
+from sasi_jobs.results import BackfillPreview, BackfillResult, Days
+from sasi_jobs.runtime import progress
+from sasi_jobs.runtime.caching import cached
 from sasi_jobs.settings import Settings
 
 SAMPLE_REVIEWS = 1_000
@@ -33,16 +33,17 @@ def backfill(
     end: date | str | None = None,
     dry_run: bool = False,
     settings: Settings | None = None,
-) -> dict[str, Any]:
+) -> BackfillResult | BackfillPreview:
     """`sasi backfill` on a session that has Delta Lake. Returns what `--json` prints."""
     store = Lake(spark, str(lake), settings or Settings())
-    start, end = _as_day(start), _as_day(end)
-    in_range = between(start, end)
+    days = DayRange.parse(start, end)
+    start, end, in_range = days.start, days.end, days.holds()
     chosen = models.resolve(store, model)
-    dates = {"from": start and start.isoformat(), "to": end and end.isoformat()}
+    dates: Days = {"from": str(start) if start else None, "to": str(end) if end else None}
     if dry_run:
-        described = {"scoring_id": chosen.scoring_id, **Scoring.of(chosen).model_dump()}
-        return {"lake": store.uri, "model": described} | dates | _preview(store, chosen, in_range)
+        described = Scoring.of(chosen).describe(chosen.scoring_id)
+        count, sample = _preview(store, chosen, in_range)
+        return {"lake": store.uri, "model": described, **dates, "due": count, "sample": sample}
 
     job = Job(store, "backfill", [], dates)
     with job.recorded():
@@ -64,7 +65,7 @@ def backfill(
             if job.counts["scored"]:
                 job.counts |= scores.tally(store, job.id)
             store.manifest.backfills = [each for each in store.manifest.backfills if each != task]
-            return job.finish() | dates | {"chunks": len(planned)}
+            return {**job.finish(), **dates, "chunks": len(planned)}
 
 
 def _begin(job: Job, task: Backfill, model: Model) -> None:
@@ -100,7 +101,7 @@ def _score_chunk(job: Job, task: Backfill, model: Model, chunk: chunks.Chunk) ->
         lake.settle()
 
 
-def _preview(lake: Lake, model: Model, in_range: Column) -> dict[str, Any]:
+def _preview(lake: Lake, model: Model, in_range: Column) -> tuple[int, dict[str, int]]:
     """How much is due, and what the model makes of a sample that is the same each time."""
     with progress.stage("Scoring a sample", lake.spark):
         due = scores.due_for(lake, model.scoring_id, in_range).select(*KEY, "was_sarcastic")
@@ -119,13 +120,4 @@ def _preview(lake: Lake, model: Model, in_range: Column) -> dict[str, Any]:
                 F.count_if(after & ~before).alias("newly_flagged"),
                 F.count_if(before & ~after).alias("no_longer_flagged"),
             )
-            return {"due": count, "sample": changes.collect()[0].asDict()}
-
-
-def _as_day(value: date | str | None) -> date | None:
-    if isinstance(value, datetime):
-        return value.date()
-    try:
-        return date.fromisoformat(value) if isinstance(value, str) else value
-    except ValueError as error:
-        raise InputError(f"'{value}' is not a day, such as 2024-01-31.") from error
+            return count, changes.collect()[0].asDict()

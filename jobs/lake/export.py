@@ -5,7 +5,6 @@ import shutil
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import date
 
 from pyspark.sql import Column, DataFrame, Observation
 from pyspark.sql import functions as F
@@ -13,12 +12,14 @@ from pyspark.sql.types import ArrayType, MapType, StringType, StructField
 
 from sasi_core.errors import InputError
 from sasi_core.schema import REVIEW, SCORED_REVIEW
-from sasi_jobs import storage
-from sasi_jobs.lake.counts import count_products
-from sasi_jobs.lake.frames import between, join_on_key
-from sasi_jobs.lake.schema import KEY
-from sasi_jobs.lake.store import Lake
-from sasi_jobs.scoring import flatten
+from sasi_jobs.counts.days import DayRange
+from sasi_jobs.io import storage
+from sasi_jobs.io.publishing import replacing_folder
+from sasi_jobs.lake.steps.counts import count_products
+from sasi_jobs.lake.tables.joins import join_on_key
+from sasi_jobs.lake.tables.schema import KEY
+from sasi_jobs.lake.tables.store import Lake
+from sasi_jobs.scoring.transform import flatten
 
 _MARKER = "_sasi-export.json"
 # `spreadsheet.guard` in Java's syntax, so that a large export need not pass through Python.
@@ -34,9 +35,9 @@ _CSV_OPTIONS = {
 }
 
 
-def export(lake: Lake, table: str, out: str, start: date | None, end: date | None) -> int:
+def export(lake: Lake, table: str, out: str, days: DayRange) -> int:
     """Write the table and count its rows. Earlier output stays until the new is whole."""
-    rows, seen = select(lake, table, start, end), Observation()
+    rows, seen = select(lake, table, days), Observation()
     observed = rows.observe(seen, F.count("*").alias("rows"))
     if out.lower().endswith(".csv"):
         # A review's sentences have no place in a cell; they are a table of their own.
@@ -47,8 +48,8 @@ def export(lake: Lake, table: str, out: str, start: date | None, end: date | Non
     return seen.get.get("rows") or 0
 
 
-def select(lake: Lake, table: str, start: date | None, end: date | None) -> DataFrame:
-    in_range = between(start, end)
+def select(lake: Lake, table: str, days: DayRange) -> DataFrame:
+    in_range = days.holds()
     if table == "sentences":
         return flatten(lake.scores.read().where(in_range))
     if table == "reviews":
@@ -58,10 +59,10 @@ def select(lake: Lake, table: str, start: date | None, end: date | None) -> Data
         scores = lake.scores.read().where(in_range).select(*key, *own)
         paired = join_on_key(lake.reviews.read().where(in_range), scores, "left", key)
         return paired.select(*REVIEW.names, *own)
-    if table == "products" and (start or end):
+    if table == "products" and days:
         version = lake.scores.version()
         return count_products(lake, lake.scores.read(pinned=True).where(in_range), version)
-    if start or end:
+    if days:
         raise InputError("Rejected rows have no date, so --from and --to do not apply to them.")
     return (lake.product_counts if table == "products" else lake.rejected).read()
 
@@ -72,7 +73,7 @@ def write_scored_by(lake: Lake, run_ids: Sequence[str], staging: str) -> None:
 
 @contextmanager
 def new_folder(out: str, table: str) -> Iterator[str]:
-    with storage.replacing_folder(out, _MARKER) as staging:
+    with replacing_folder(out, _MARKER) as staging:
         yield staging
         marker = json.dumps({"format_version": 1, "table": table}).encode()
         storage.write_bytes(storage.join(staging, _MARKER), marker)

@@ -3,21 +3,22 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from os import PathLike
-from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
 from sasi_core.errors import InputError
-from sasi_core.models.model import Model
-from sasi_jobs.analytics.summary import top_products
+from sasi_core.models.base.model import Model
+from sasi_jobs.counts.ranking import top_products
 from sasi_jobs.ingest.reading import read_inputs
-from sasi_jobs.lake import export, models
-from sasi_jobs.lake.counts import count_priced, refresh_counts
-from sasi_jobs.lake.erasure_keys import read_keys
-from sasi_jobs.lake.journal import Job
-from sasi_jobs.lake.schema import STORE_COUNTS
-from sasi_jobs.lake.store import Lake
-from sasi_jobs.lake.update import Update
+from sasi_jobs.lake import export
+from sasi_jobs.lake.steps import models
+from sasi_jobs.lake.steps.counts import count_priced, refresh_counts
+from sasi_jobs.lake.steps.erasure_keys import read_keys
+from sasi_jobs.lake.steps.journal import Job
+from sasi_jobs.lake.steps.update import Update
+from sasi_jobs.lake.tables.schema import STORE_COUNTS
+from sasi_jobs.lake.tables.store import Lake
+from sasi_jobs.results import RunResult
 from sasi_jobs.settings import Settings
 
 Location = str | PathLike[str]
@@ -37,7 +38,7 @@ def run(
     train: bool = False,
     seed: Location | None = None,
     settings: Settings | None = None,
-) -> dict[str, Any]:
+) -> RunResult:
     """`sasi run` on a session that has Delta Lake. Returns what `--json` prints."""
     sources = _as_sources(reviews)
     listed = str(products) if isinstance(products, PathLike) else products
@@ -72,15 +73,17 @@ def run(
             if staging:
                 export.write_scored_by(store, store.manifest.unexported, staging)
                 exporting.close()
-            details = {
+            top = top_products(store.product_counts.read())
+            products_now = count_priced(store)
+            summary: RunResult = {
+                **job.finish(),
                 "layouts": inputs.layouts if inputs else [],
                 "counts": {name: job.counts[name] for name in STORE_COUNTS},
-                "products": count_priced(store)
+                "products": products_now
                 | {"rejected": inputs.product_totals.rejected if inputs else 0},
                 "left_due": update.left_due,
-                "top_products": top_products(store.product_counts.read()),
+                "top_products": top,
             }
-            summary = job.finish() | details
             if staging:
                 store.manifest.unexported.clear()
             return summary

@@ -2,7 +2,7 @@
 
 from pyspark.sql import DataFrame, SparkSession
 
-from sasi_jobs.lake.store import Lake, open_manifest
+from sasi_jobs.lake.tables.store import Lake, open_manifest
 from sasi_jobs.settings import Settings
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from pyspark.sql import functions as F
 
+from sasi_jobs.counts.days import DayRange
 from sasi_jobs.lake.alerts import find_warnings
-from sasi_jobs.lake.frames import between
-from sasi_jobs.lake.journal import as_row
-from sasi_jobs.lake.manifest import Backfill
-from sasi_jobs.lake.scores import due_for
-from sasi_jobs.lake.store import Lake, open_manifest
+from sasi_jobs.lake.steps.journal import as_row
+from sasi_jobs.lake.steps.scores import due_for
+from sasi_jobs.lake.tables.manifest import Backfill
+from sasi_jobs.lake.tables.store import Lake, open_manifest
 
 RUNS_SHOWN = 10
 _RUNS_READ = 200
@@ -63,5 +63,5 @@ def _progress(lake: Lake, task: Backfill) -> dict[str, Any]:
         "scoring_id": task.scoring_id,
         "from": task.start,
         "to": task.end,
-        "left": due_for(lake, task.scoring_id, between(task.start, task.end)).count(),
+        "left": due_for(lake, task.scoring_id, DayRange(task.start, task.end).holds()).count(),
     }

@@ -1,1 +1,1 @@
-"""What Spark needs from the machine: Java, jars, memory and cores."""
+"""What a job runs on: Java, jars, the Spark session, caching and progress."""

@@ -5,6 +5,7 @@ of which Spark already has. `python -m` this module to print the jars for `--jar
 """
 
 import hashlib
+import logging
 import os
 import shutil
 import subprocess
@@ -18,8 +19,8 @@ from xml.sax.saxutils import quoteattr
 import pyspark
 
 from sasi_core.errors import InputError
-from sasi_jobs import progress
 from sasi_jobs.errors import SetupError
+from sasi_jobs.runtime import progress
 from sasi_jobs.runtime.java import find_java
 from sasi_jobs.settings import Settings, load_settings
 
@@ -131,8 +132,8 @@ def _copy_with_maven(jar: Jar, file: Path) -> None:
 
 if __name__ == "__main__":
     try:
-        with progress.shown():
-            wanted = [jar for purpose in sys.argv[1:] for jar in pinned(purpose)]
-            print(*resolve(wanted, load_settings()), sep=",")
+        logging.basicConfig(level=logging.INFO, format="%(message)s")
+        wanted = [jar for purpose in sys.argv[1:] for jar in pinned(purpose)]
+        print(*resolve(wanted, load_settings()), sep=",")
     except (InputError, SetupError) as error:
         sys.exit(str(error))

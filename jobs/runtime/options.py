@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from sasi_jobs import storage
+from sasi_jobs.io import storage
 from sasi_jobs.runtime import jars, machine
 from sasi_jobs.settings import Settings
 

@@ -13,9 +13,9 @@ from sasi_core.patterns.selection import families_of_matches
 from sasi_core.patterns.word_classes import WordClasses, count_words
 from sasi_core.schema import NAME_COLUMNS
 from sasi_core.text.sentences import split_reviews
-from sasi_jobs.analytics.families import families
-from sasi_jobs.scoring import in_chunks, with_names
-from sasi_jobs.session import spark_schema
+from sasi_jobs.counts.families import families
+from sasi_jobs.runtime.session import spark_schema
+from sasi_jobs.scoring.transform import in_chunks, with_names
 
 _Batches = Iterator[pa.RecordBatch]
 

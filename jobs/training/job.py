@@ -1,6 +1,7 @@
 """Training: frequencies, enrichment, patterns, and the fit that the method asks for."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import fields
 from importlib.metadata import version
 from typing import Any
@@ -10,16 +11,19 @@ from pyspark.sql import DataFrame, SparkSession
 
 from sasi_core.errors import InputError
 from sasi_core.evaluation.groups import product_families
+from sasi_core.examples import Examples, bundled_seed
 from sasi_core.models import loading
-from sasi_core.models.examples import Examples, bundled_seed
-from sasi_core.models.model import Model
-from sasi_core.models.paper_training import fit_paper
+from sasi_core.models.base.model import Model
+from sasi_core.models.paper.training import fit_paper
 from sasi_core.patterns.enrichment import Search
 from sasi_core.patterns.parameters import Parameters
 from sasi_core.patterns.selection import select
 from sasi_core.patterns.word_classes import MIN_CORPUS_WORDS, WordClasses
-from sasi_jobs import progress
+from sasi_jobs.ingest.reading import read_inputs
 from sasi_jobs.labelling.files import read_labelled
+from sasi_jobs.results import ModelSummary, TrainResult
+from sasi_jobs.runtime import progress
+from sasi_jobs.scoring.model_folders import save_model
 from sasi_jobs.settings import Settings
 from sasi_jobs.training import corpus as passes
 
@@ -38,6 +42,26 @@ def read_seed(path: str) -> pa.Table:
     rows = rows.append_column("family_id", pa.array(product_families(rows), pa.string()))
     Examples(rows).require_both_classes(path)
     return rows
+
+
+def train(
+    spark: SparkSession,
+    reviews: Sequence[str],
+    products: str | None,
+    folder: str,
+    settings: Settings,
+    *,
+    method: str,
+    seed: pa.Table | None,
+) -> TrainResult:
+    """`sasi train`: fills an empty folder with a model."""
+    with read_inputs(spark, reviews, products, settings) as inputs:
+        model = train_model(
+            spark, inputs.reviews, inputs.products, settings, method=method, seed=seed
+        )
+    save_model(model, folder)
+    described: ModelSummary = {"method": method, "model_id": model.model_id}
+    return {**inputs.summary(), "model": described, "training": model.contents.provenance}
 
 
 def train_model(
@@ -88,13 +112,13 @@ def train_model(
     with progress.stage("Fitting", spark):
         if method == "paper":
             return fit_paper(enriched, classes, parameters, patterns, provenance=provenance)
-        from sasi_core.models.adaptation import Lessons, adapt
+        from sasi_core.models.adaptation import CorpusFindings, adapt
 
         sample = passes.sample_reviews(corpus, _ANCHOR_REVIEWS)
         taught = (None, None) if own is None else (labelled, Examples(acquired))
-        lessons = Lessons(classes, patterns, sample, *taught)
+        findings = CorpusFindings(classes, patterns, sample, *taught)
         return adapt(
-            loading.load_model(method, base_model=settings.base_model), lessons, provenance
+            loading.load_model(method, base_model=settings.base_model), findings, provenance
         )
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sasi_core.evaluation.baseline import low_rated, star_sentiment
 from sasi_core.evaluation.bootstrap import RESAMPLES, Estimate, estimate, resample
 from sasi_core.evaluation.groups import Groups, group_rows
 from sasi_core.evaluation.metrics import SARCASTIC_LABEL, Ranking, flag_metrics
-from sasi_core.models.baseline import low_rated, star_sentiment
 
 
 @dataclass(frozen=True)

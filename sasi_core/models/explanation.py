@@ -5,7 +5,7 @@ from typing import Any
 import pyarrow as pa
 
 from sasi_core.errors import InputError
-from sasi_core.models.model import Model
+from sasi_core.models.base.model import Model
 from sasi_core.schema import INTERPRETATION
 from sasi_core.text.sentences import split_reviews
 from sasi_core.text.strings import as_arrow

@@ -5,13 +5,13 @@ from importlib import import_module
 from pathlib import Path
 
 from sasi_core.errors import InputError
-from sasi_core.models.contents import ARRAYS, MANIFEST, Contents
-from sasi_core.models.model import Model, Options
+from sasi_core.models.base.contents import ARRAYS, MANIFEST, Contents
+from sasi_core.models.base.model import Model, Options
 
 DEFAULT_MODEL = "hybrid"
 SHIPPED = Path(__file__).parent / "shipped"
 _CLASSES = {
-    "paper": ("sasi_core.models.paper", "PaperModel"),
+    "paper": ("sasi_core.models.paper.model", "PaperModel"),
     "hybrid": ("sasi_core.models.hybrid.model", "HybridModel"),
     "deep": ("sasi_core.models.deep.model", "DeepModel"),
 }

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
-from sasi_core.models.examples import EXAMPLE, Examples
+from sasi_core.examples import EXAMPLE, Examples
 from sasi_core.patterns.parameters import Parameters
 from sasi_core.patterns.phrases import PhraseIndex
 from sasi_core.schema import NAME_COLUMNS

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sasi_core.compiling import kernel
+from sasi_core.kernels.compiling import kernel
+from sasi_core.kernels.simd import LANES, load, store, zeros_like
 from sasi_core.patterns.word_classes import WordClasses
 from sasi_core.text.tokens import Tokens
-from sasi_core.vectors import LANES, load, store, zeros_like
 
 _BITS = 16
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sasi_core.compiling import kernel
+from sasi_core.kernels.compiling import kernel
 from sasi_core.patterns.word_classes import WordClasses
 from sasi_core.text.tokens import Tokens
 

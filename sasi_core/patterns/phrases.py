@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sasi_core.compiling import kernel
-from sasi_core.hashing import ABSENT, chain, key_table, keys_of, lookup
+from sasi_core.kernels.compiling import kernel
+from sasi_core.kernels.hashing import ABSENT, chain, key_table, keys_of, lookup
 from sasi_core.patterns.word_classes import WordClasses
 from sasi_core.text.tokens import Tokens
 

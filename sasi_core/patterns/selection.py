@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from sasi_core.errors import InputError
-from sasi_core.models.examples import Examples
+from sasi_core.examples import Examples
 from sasi_core.patterns.extraction import extract
 from sasi_core.patterns.parameters import Parameters
 from sasi_core.patterns.phrases import PatternIndex

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from sasi_core.hashing import key_table, keys_of, lookup_all
+from sasi_core.kernels.hashing import key_table, keys_of, lookup_all
 from sasi_core.text.sentences import Sentences
 from sasi_core.text.tokens import MARK, MARKS, TAGS, Tokens
 

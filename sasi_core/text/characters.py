@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sasi_core.compiling import inlined
-from sasi_core.hashing import FNV_START, add_byte
+from sasi_core.kernels.compiling import inlined
+from sasi_core.kernels.hashing import FNV_START, add_byte
 from sasi_core.text.strings import at
 
 SPACE, NEWLINE, DOT, COMMA, APOSTROPHE, QUOTE, BANG, QUESTION = b" \n.,'\"!?"

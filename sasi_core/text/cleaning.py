@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from sasi_core.compiling import inlined, kernel
-from sasi_core.hashing import ABSENT, key_table, keys_of, lookup
+from sasi_core.kernels.compiling import inlined, kernel
+from sasi_core.kernels.hashing import ABSENT, key_table, keys_of, lookup
 from sasi_core.text import lexicon
 from sasi_core.text.characters import (
     NEWLINE,

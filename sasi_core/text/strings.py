@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from sasi_core.compiling import inlined, kernel
+from sasi_core.kernels.compiling import inlined, kernel
 
 Texts: TypeAlias = Iterable[str | None] | pa.Array | pa.ChunkedArray
 

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sasi_core.compiling import kernel
-from sasi_core.hashing import keys_of
+from sasi_core.kernels.compiling import kernel
+from sasi_core.kernels.hashing import keys_of
 from sasi_core.schema import NAME_COLUMNS
 from sasi_core.text.names import names_of
 from sasi_core.text.strings import Strings, as_arrow

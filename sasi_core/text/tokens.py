@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sasi_core.compiling import inlined, kernel
-from sasi_core.hashing import FNV_START, add_byte, key_of, keys_of
+from sasi_core.kernels.compiling import inlined, kernel
+from sasi_core.kernels.hashing import FNV_START, add_byte, key_of, keys_of
 from sasi_core.text.characters import (
     APOSTROPHE,
     BANG,

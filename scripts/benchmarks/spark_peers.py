@@ -23,12 +23,12 @@ from pyspark.ml.functions import vector_to_array
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from sasi_jobs import storage
 from sasi_jobs.ingest.reading import read_inputs
-from sasi_jobs.ingest.tables import read_table
-from sasi_jobs.models import open_model
-from sasi_jobs.score import score
-from sasi_jobs.session import spark_session
+from sasi_jobs.ingest.small_tables import read_table
+from sasi_jobs.io import storage
+from sasi_jobs.runtime.session import spark_session
+from sasi_jobs.scoring.job import score
+from sasi_jobs.scoring.model_folders import open_model
 from sasi_jobs.settings import Settings
 
 # The JVM goes on compiling Spark's own code through the first few jobs.

@@ -15,8 +15,8 @@ from harness import LOOPBACK
 from pyarrow import fs
 
 from sasi_core import load_model
-from sasi_jobs import storage
-from sasi_jobs.models import save_model
+from sasi_jobs.io import storage
+from sasi_jobs.scoring.model_folders import save_model
 
 KEY, SECRET, REGION = "dummy-key", "dummy-secret", "us-east-1"
 BUCKET = "reviews"

@@ -7,8 +7,8 @@ import corpora
 import numpy as np
 import pandas as pd
 
+from sasi_core.examples import TARGETS
 from sasi_core.models.deep import base
-from sasi_core.models.sarcasm_levels import TARGETS
 
 
 class Pass(NamedTuple):

@@ -23,7 +23,7 @@ import words
 from measures import HeldOut
 from teacher import Teacher
 
-from sasi_core.models.contents import ARRAYS, MANIFEST, Contents
+from sasi_core.models.base.contents import ARRAYS, MANIFEST, Contents
 from sasi_core.models.deep import base
 from sasi_core.models.deep.model import assemble, blended
 from sasi_core.models.hybrid.model import HybridModel

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from sasi_core.models.signals import Terms, combine, logistic
+from sasi_core.models.base.signals import Terms, combine, logistic
 
 # `text_probability` weighs its two signals by this, not by a fit: the fit would drop the second,
 # which is what finds parodies and ironic passages.

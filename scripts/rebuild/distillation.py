@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sasi_core.models.contents import Contents
-from sasi_core.models.examples import Examples
+from sasi_core.examples import TARGETS, Examples
+from sasi_core.models.base.contents import Contents
+from sasi_core.models.base.signals import SignalModel, logistic
 from sasi_core.models.hybrid.model import HybridModel
-from sasi_core.models.sarcasm_levels import TARGETS
-from sasi_core.models.signals import SignalModel, logistic
 from sasi_core.patterns.enrichment import enrich
 from sasi_core.patterns.parameters import Parameters
 from sasi_core.patterns.phrases import PatternIndex

@@ -4,10 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
+from irony_fitting import corpora, lexicons, logistic
+from irony_fitting.ranking import ranking_weights
+from irony_fitting.translation import translation_table
+
 from sasi_core.errors import InputError
-from sasi_core.irony.fitting import corpora, lexicons, logistic
-from sasi_core.irony.fitting.ranking import ranking_weights
-from sasi_core.irony.fitting.translation import translation_table
 from sasi_core.irony.phrases import grouped, opposite_phrases
 from sasi_core.irony.tables import save_table
 

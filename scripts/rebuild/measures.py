@@ -11,7 +11,7 @@ import pyarrow as pa
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold
 
-from sasi_core.models.signals import combine, review_terms, sentence_terms, text_logits
+from sasi_core.models.base.signals import combine, review_terms, sentence_terms, text_logits
 from sasi_core.text.sentences import Sentences, prepare, split_reviews
 
 Signals = Callable[[Sentences], np.ndarray]

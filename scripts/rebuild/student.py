@@ -7,7 +7,7 @@ import torch
 from sklearn.decomposition import PCA
 from torch.nn import functional
 
-from sasi_core.hashing import keys_of
+from sasi_core.kernels.hashing import keys_of
 from sasi_core.models.deep import base
 from sasi_core.models.hybrid import ngrams, windows
 from sasi_core.models.hybrid.model import punctuation_features

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from sasi_core.errors import InputError
+from sasi_core.examples import TARGETS, Examples
+from sasi_core.models.base.model import Options
+from sasi_core.models.base.signals import PLEASED, SARCASTIC, logistic, text_logits
 from sasi_core.models.deep import base
 from sasi_core.models.deep.model import DeepModel, assemble
-from sasi_core.models.examples import Examples
-from sasi_core.models.hybrid.adaptation import Lessons, adapt_hybrid, folds, verdict
+from sasi_core.models.hybrid.adaptation import CorpusFindings, adapt_hybrid, folds, verdict
 from sasi_core.models.hybrid.model import HybridModel
-from sasi_core.models.model import Options
-from sasi_core.models.sarcasm_levels import TARGETS
-from sasi_core.models.signals import PLEASED, SARCASTIC, logistic, text_logits
 from sasi_core.text.sentences import split_reviews
 
 _LEARNING_RATE = 2e-4
@@ -23,11 +22,12 @@ _LEARNING_RATE = 2e-4
 def require_torch() -> None:
     if find_spec("torch") is None:
         raise InputError(
-            "training deep on a seed needs PyTorch: install torch (its CPU build will do)"
+            "training deep on a seed needs PyTorch: run `scripts/setup --all`, or"
+            ' `pip install ".[train]"` in the checkout'
         )
 
 
-def adapt_deep(model: DeepModel, lessons: Lessons, provenance: dict[str, Any]) -> DeepModel:
+def adapt_deep(model: DeepModel, findings: CorpusFindings, provenance: dict[str, Any]) -> DeepModel:
     """The inner `hybrid` always adapts. The network learns only from a seed of the user's own."""
 
     def built(hybrid: HybridModel, adapter: dict[str, np.ndarray], **more: Any) -> DeepModel:
@@ -37,12 +37,12 @@ def adapt_deep(model: DeepModel, lessons: Lessons, provenance: dict[str, Any]) -
         )
         return DeepModel(contents, Options(base_model=model.base_folder))
 
-    untaught = replace(lessons, seed=None, acquired=None)
-    if (seed := lessons.seed) is None:
+    untaught = replace(findings, seed=None, acquired=None)
+    if (seed := findings.seed) is None:
         return built(adapt_hybrid(model.hybrid, untaught, {}), model.adapter)
     held_back = folds(seed) == 0
     tested, taught = (Examples(seed.table.filter(rows)) for rows in (held_back, ~held_back))
-    candidate = built(model.hybrid, _fine_tune(model, taught, lessons))
+    candidate = built(model.hybrid, _fine_tune(model, taught, findings))
     before, after = (
         text_logits(model.calibration, m.signals(tested.sentences), tested.sentences)
         for m in (model, candidate)
@@ -50,15 +50,15 @@ def adapt_deep(model: DeepModel, lessons: Lessons, provenance: dict[str, Any]) -
     trial = verdict(tested.labels, before, after)
     if not trial["seed_used"]:
         return built(adapt_hybrid(model.hybrid, untaught, {}), model.adapter, trial=trial)
-    hybrid = adapt_hybrid(model.hybrid, lessons, {})
-    return built(hybrid, _fine_tune(model, seed, lessons), trial=trial)
+    hybrid = adapt_hybrid(model.hybrid, findings, {})
+    return built(hybrid, _fine_tune(model, seed, findings), trial=trial)
 
 
-def _fine_tune(model: DeepModel, seed: Examples, lessons: Lessons) -> dict[str, np.ndarray]:
+def _fine_tune(model: DeepModel, seed: Examples, findings: CorpusFindings) -> dict[str, np.ndarray]:
     """As many corpus sentences as seed rows must keep their scores, which holds the calibration."""
     from sasi_core.models.deep import finetune
 
-    corpus = split_reviews(lessons.reviews).texts.to_arrow()
+    corpus = split_reviews(findings.reviews).texts.to_arrow()
     anchors = corpus[:: len(corpus) // max(len(seed), 1) + 1]
     texts = seed.sentences.texts.to_arrow().to_pylist() + anchors.to_pylist()
     targets = logistic(model.encoder.logits(texts)[:, :PLEASED])

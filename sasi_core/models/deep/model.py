@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sasi_core.errors import InputError
-from sasi_core.models.contents import Contents
+from sasi_core.models.base.contents import Contents
+from sasi_core.models.base.model import Options, Scores
+from sasi_core.models.base.signals import PLEASED, SignalModel, calibrated
 from sasi_core.models.deep import base
 from sasi_core.models.hybrid.model import HybridModel
-from sasi_core.models.model import Options, Scores
-from sasi_core.models.signals import PLEASED, SignalModel, calibrated
 from sasi_core.text.sentences import Sentences
 
 if TYPE_CHECKING:

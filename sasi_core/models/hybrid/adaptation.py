@@ -14,11 +14,10 @@ from scipy import optimize, sparse
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
-from sasi_core.models.examples import Examples
+from sasi_core.examples import TARGETS, Examples
+from sasi_core.models.base.signals import PLEASED, SARCASTIC, logistic, text_logits
 from sasi_core.models.hybrid import ngrams
 from sasi_core.models.hybrid.model import HybridModel
-from sasi_core.models.sarcasm_levels import TARGETS
-from sasi_core.models.signals import PLEASED, SARCASTIC, logistic, text_logits
 from sasi_core.patterns.phrases import PatternIndex
 from sasi_core.patterns.word_classes import WordClasses
 from sasi_core.text.sentences import Sentences, split_reviews
@@ -34,7 +33,7 @@ _BUCKETS = 1 << ngrams.BITS
 
 
 @dataclass(frozen=True)
-class Lessons:
+class CorpusFindings:
     """What the corpus passes found. With no seed of the user's own, nothing is labelled."""
 
     classes: WordClasses
@@ -55,9 +54,11 @@ class _Rows:
         return _Rows(*(part[rows] for part in vars(self).values()))
 
 
-def adapt_hybrid(shipped: HybridModel, lessons: Lessons, provenance: dict[str, Any]) -> HybridModel:
-    model = _with_patterns(shipped, lessons)
-    corpus = split_reviews(lessons.reviews)
+def adapt_hybrid(
+    shipped: HybridModel, findings: CorpusFindings, provenance: dict[str, Any]
+) -> HybridModel:
+    model = _with_patterns(shipped, findings)
+    corpus = split_reviews(findings.reviews)
     features, before, after = (
         _features(model, corpus),
         *(m.signals(corpus) for m in (shipped, model)),
@@ -68,16 +69,19 @@ def adapt_hybrid(shipped: HybridModel, lessons: Lessons, provenance: dict[str, A
         )
         for n in range(3)
     ]
-    stars = lessons.reviews["rating"].to_numpy()[corpus.row_of]
+    stars = findings.reviews["rating"].to_numpy()[corpus.row_of]
     sentiment = _Rows(features, after[:, PLEASED], stars > 3, _balanced(stars))
     taught: list[list[_Rows]] = [[], [], [sentiment]]
     with threadpool_limits(1):  # threads would change the order of sums, and so the model_id
-        if lessons.seed is not None and lessons.acquired is not None:
-            seed = _labelled(model, lessons.seed, 1.0)
-            trial = _trial(model, lessons.seed, seed, anchors[SARCASTIC])
+        if findings.seed is not None and findings.acquired is not None:
+            seed = _labelled(model, findings.seed, 1.0)
+            trial = _trial(model, findings.seed, seed, anchors[SARCASTIC])
             provenance = provenance | {"trial": trial}
             if trial["seed_used"]:
-                taught[SARCASTIC] = [seed, _labelled(model, lessons.acquired, _ACQUIRED_IMPORTANCE)]
+                taught[SARCASTIC] = [
+                    seed,
+                    _labelled(model, findings.acquired, _ACQUIRED_IMPORTANCE),
+                ]
         change = np.column_stack([_fit([anchors[n], *taught[n]]) for n in range(3)])
     arrays = dict(model.contents.arrays)
     steps = arrays["ngram_weights"] + np.rint(change[:_BUCKETS] / ngrams.STEP)
@@ -87,13 +91,15 @@ def adapt_hybrid(shipped: HybridModel, lessons: Lessons, provenance: dict[str, A
     return HybridModel(replace(model.contents, arrays=arrays, provenance=provenance))
 
 
-def _with_patterns(model: HybridModel, lessons: Lessons) -> HybridModel:
+def _with_patterns(model: HybridModel, findings: CorpusFindings) -> HybridModel:
     """The corpus's word classes; the shipped patterns that still stand in them; and new ones."""
-    weights = dict.fromkeys(lessons.patterns, np.zeros(3))
+    weights = dict.fromkeys(findings.patterns, np.zeros(3))
     for pattern, own in zip(model.patterns, model.contents.arrays["pattern_weights"], strict=True):
-        if all(part == "CW" or "HFW" in lessons.classes.describe(part) for part in pattern.split()):
+        if all(
+            part == "CW" or "HFW" in findings.classes.describe(part) for part in pattern.split()
+        ):
             weights[pattern] = own
-    fitted = {"patterns": list(weights), "word_classes": lessons.classes.to_json()}
+    fitted = {"patterns": list(weights), "word_classes": findings.classes.to_json()}
     arrays = {"pattern_weights": np.array(list(weights.values()), np.float32).reshape(-1, 3)}
     contents = model.contents
     return HybridModel(

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from sasi_core.models.contents import Contents
+from sasi_core.models.base.contents import Contents
+from sasi_core.models.base.model import Options
+from sasi_core.models.base.signals import IRONIC_PASSAGE, SARCASTIC, SignalModel
 from sasi_core.models.hybrid import ngrams
 from sasi_core.models.hybrid.windows import Windows
-from sasi_core.models.model import Options
-from sasi_core.models.signals import IRONIC_PASSAGE, SARCASTIC, SignalModel
 from sasi_core.patterns.exact import ExactMatcher
 from sasi_core.patterns.word_classes import WordClasses
 from sasi_core.text.sentences import Sentences

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sasi_core.compiling import kernel
-from sasi_core.hashing import chain
+from sasi_core.kernels.compiling import kernel
+from sasi_core.kernels.hashing import chain
 from sasi_core.text.tokens import SHOUTED, Tokens
 
 BITS = 19

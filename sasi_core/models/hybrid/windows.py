@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sasi_core.compiling import kernel
-from sasi_core.hashing import key_table, lookup_all
+from sasi_core.kernels.compiling import kernel
+from sasi_core.kernels.hashing import key_table, lookup_all
+from sasi_core.kernels.simd import LANES, load, maximum, store, widened, zeros_like
 from sasi_core.text.tokens import TAG, Tokens
-from sasi_core.vectors import LANES, load, maximum, store, widened, zeros_like
 
 CHANNELS = LANES
 UNKNOWN, EDGE = 0, 1  # the rows of the word vectors before the vocabulary's

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from irony_fitting import corpora
+from irony_fitting.ranking import references
 from sklearn.metrics import f1_score, precision_score
 
 from sasi_core.irony import detect_strategies, interpret
 from sasi_core.irony.accuracy import accuracy
-from sasi_core.irony.fitting import corpora
-from sasi_core.irony.fitting.ranking import references
 from sasi_core.irony.names import ANTONYM, NEGATION, STRATEGIES
 from sasi_core.irony.pairs import fold_of, wording
 

@@ -90,4 +90,8 @@ def test_a_flagged_sentence_has_markers_and_incongruity_even_without_a_rewrite()
     assert table.schema == INTERPRETATION
     assert table["literal"].to_pylist() == ["I HATE queues!", None]
     assert table["markers"].to_pylist() == [["exclamation", "capitals"], ["ellipsis"]]
-    assert set(table["incongruity"].to_pylist()) <= {"explicit", "implicit"}
+
+
+def test_incongruity_is_explicit_where_the_message_states_both_sides():
+    table = annotate(["I love being ignored and hated, it is the worst", "Thanks"])
+    assert table["incongruity"].to_pylist() == ["explicit", "implicit"]

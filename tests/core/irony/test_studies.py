@@ -1,8 +1,8 @@
 """The studies of sections 5.2 and 6, on pairs few enough to count by eye."""
 
 import pytest
+from irony_fitting.translation import translation_table
 
-from sasi_core.irony.fitting.translation import translation_table
 from sasi_core.irony.names import ANTONYM, DESIDERATIVE, NEGATION
 from sasi_core.irony.phrases import grouped, opposite_phrases
 from sasi_core.irony.situations import negative_situations

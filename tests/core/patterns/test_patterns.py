@@ -6,7 +6,7 @@ import pytest
 import reference_sasi as reference
 
 from sasi_core.errors import InputError
-from sasi_core.models.examples import Examples
+from sasi_core.examples import Examples
 from sasi_core.patterns.enrichment import enrich
 from sasi_core.patterns.exact import ExactMatcher
 from sasi_core.patterns.extraction import extract

@@ -6,9 +6,10 @@ from lake_helpers import CORPUS, assert_scored_by, read, versions
 
 from sasi_core import load_model
 from sasi_jobs import backfill, run
-from sasi_jobs.lake import backfilling, manifest
-from sasi_jobs.lake.chunks import Chunk, plan
-from sasi_jobs.lake.errors import LakeBusyError
+from sasi_jobs.errors import LakeBusyError
+from sasi_jobs.lake import backfilling
+from sasi_jobs.lake.steps.chunks import Chunk, plan
+from sasi_jobs.lake.tables import manifest
 from sasi_jobs.settings import Settings
 
 TWO_CHUNKS = Settings(chunk_reviews=8)

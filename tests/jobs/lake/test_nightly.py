@@ -20,9 +20,9 @@ from sasi_core import load_model
 from sasi_core.errors import InputError
 from sasi_core.schema import FLAT_SENTENCE
 from sasi_jobs import run
-from sasi_jobs.lake.erasure_keys import read_keys
-from sasi_jobs.lake.removal import without_erased
-from sasi_jobs.lake.schema import TABLES
+from sasi_jobs.lake.steps.erasure_keys import read_keys
+from sasi_jobs.lake.steps.removal import without_erased
+from sasi_jobs.lake.tables.schema import TABLES
 from sasi_jobs.settings import Settings
 
 LENIENT = Settings(max_rejected=1)

@@ -5,14 +5,14 @@ import pyarrow as pa
 import pytest
 
 from sasi_core import load_model, schema
-from sasi_core.models.examples import Examples, bundled_seed
+from sasi_core.examples import Examples, bundled_seed
 from sasi_core.patterns.enrichment import Search
 from sasi_core.patterns.parameters import Parameters
 from sasi_core.patterns.word_classes import count_words
 from sasi_core.text.sentences import split_reviews
 from sasi_jobs import score_reviews
-from sasi_jobs.scoring import flatten, score_flat
-from sasi_jobs.session import spark_schema
+from sasi_jobs.runtime.session import spark_schema
+from sasi_jobs.scoring.transform import flatten, score_flat
 from sasi_jobs.settings import Settings
 from sasi_jobs.training import corpus as passes
 from sasi_jobs.training.job import train_model

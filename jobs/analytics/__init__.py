@@ -1,1 +1,0 @@
-"""From scores to product counts, statistics and the report."""

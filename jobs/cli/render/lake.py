@@ -1,0 +1,94 @@
+"""The results of the lake's jobs, for the terminal."""
+
+from typing import Any, cast
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from sasi_jobs.cli.render.inputs import has_rejects, model_name, render_inputs, render_scored
+from sasi_jobs.cli.render.report import render_top_products
+from sasi_jobs.report.wording import plural
+from sasi_jobs.results import BackfillPreview, BackfillResult, RunResult
+
+Document = dict[str, Any]
+
+
+def render_run(console: Console, run: RunResult) -> None:
+    render_inputs(console, run)
+    counts = run["counts"]
+    if has_rejects(run):
+        console.print("Rejected:  see `sasi export --table rejected`")
+    if counts["removed"]:
+        console.print(f"Removed:   {plural(counts['removed'], 'review')}")
+    render_scored(console, run["scored"], run["model"])
+    if run["left_due"]:
+        console.print(
+            f"Product names changed for {plural(run['left_due'], 'review')}: "
+            "the next run or backfill scores them again."
+        )
+    if run["top_products"]:
+        console.print()
+        render_top_products(console, run["top_products"])
+
+
+def render_backfill(console: Console, job: BackfillResult | BackfillPreview) -> None:
+    if "sample" in job:
+        _render_preview(console, cast(BackfillPreview, job))
+    else:
+        render_scored(console, job["scored"], job["model"])
+
+
+def _render_preview(console: Console, preview: BackfillPreview) -> None:
+    due = plural(preview["due"], "review")
+    console.print(f"Due for {model_name(preview['model'])}: {due}. Nothing was changed.")
+    if (sample := preview["sample"])["reviews"]:
+        console.print(
+            f"In a sample of {sample['reviews']:,}, flagged reviews go from "
+            f"{sample['flagged_before']:,} to {sample['flagged_after']:,}: "
+            f"{sample['newly_flagged']:,} newly flagged, {sample['no_longer_flagged']:,} no longer."
+        )
+
+
+def render_status(console: Console, status: Document) -> None:
+    console.print(f"{status['lake']}: {plural(status['reviews'], 'review')}\n", soft_wrap=True)
+    models = _table(
+        "Models (* is current)", ["Model", "Method"], ["Threshold", "Reviews", "Flagged"]
+    )
+    for model in status["models"]:
+        models.add_row(
+            model["model_id"] + (" *" if model["is_current"] else ""),
+            model["method"] + (", interpreted" if model["interpret"] else ""),
+            f"{model['threshold']:.3g}",
+            f"{model['reviews']:,}",
+            _flag_rate(model),
+        )
+    console.print(models)
+    counts = ("read", "rejected", "scored")
+    runs = _table(
+        "Last runs", ["Started (UTC)", "Job", "Outcome"], [*map(str.capitalize, counts), "Flagged"]
+    )
+    for run in status["runs"]:
+        figures = ("-" if run[name] is None else f"{run[name]:,}" for name in counts)
+        started = f"{run['started_at']:%Y-%m-%d %H:%M}"
+        runs.add_row(started, run["command"], run["outcome"], *figures, _flag_rate(run))
+    console.print(runs)
+    for task in status["backfills"]:
+        days = "".join(f" {end} {task[end]}" for end in ("from", "to") if task[end])
+        console.print(
+            f"The backfill with model {task['model_id']}{days} has "
+            f"{plural(task['left'], 'review')} left. If it has stopped, run it again."
+        )
+    for warning in status["warnings"]:
+        console.print(f"Warning: {warning}", style="yellow", soft_wrap=True)
+
+
+def _table(title: str, words: list[str], figures: list[str]) -> Table:
+    table = Table(*words, title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in figures:
+        table.add_column(heading, justify="right")
+    return table
+
+
+def _flag_rate(row: Document) -> str:
+    return f"{row['sarcastic_sentences'] / row['sentences']:.2%}" if row["sentences"] else "-"

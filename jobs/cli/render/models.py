@@ -1,0 +1,80 @@
+"""What `sasi train` made, and what `sasi explain` saw."""
+
+from typing import Any
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+
+from sasi_jobs.cli.render.inputs import render_inputs
+from sasi_jobs.results import TrainResult
+
+_SHOWN = 5
+
+
+def render_train(console: Console, summary: TrainResult, out: str) -> None:
+    training = summary["training"]
+    render_inputs(console, summary)
+    console.print(
+        f"Words:     {training['corpus_words']:,}; {training['frequencies']} frequencies used"
+    )
+    console.print(f"Seed:      {training['seed']}; sentences by label, and what enrichment added")
+    for row in training["labels"]:
+        console.print(f"           {row['label']}: {row['seed']:>6,} + {row['acquired']:,}")
+    console.print(f"Patterns:  {training['patterns']:,} selected")
+    if trial := training.get("trial"):
+        console.print(f"Trial:     {_describe(trial)}")
+    console.print(f"Model:     {summary['model']['model_id']} in {out}", soft_wrap=True)
+
+
+def _describe(trial: dict[str, Any]) -> str:
+    if trial["auc_before"] is None:
+        return "the seed is too small to test on, and was used untested"
+    outcome = "was used" if trial["seed_used"] else "did not help, so its labels were not used"
+    return (
+        f"AUC on held-back seed rows went from {trial['auc_before']:.3f} to"
+        f" {trial['auc_after']:.3f}; the seed {outcome}"
+    )
+
+
+def render_explanation(console: Console, result: dict[str, Any]) -> None:
+    verdict = "Sarcastic" if result["is_sarcastic"] else "Not sarcastic"
+    console.print(
+        f"{verdict}: probability {result['probability']:.2f}, flagged from"
+        f" {result['threshold']:.2f} ({result['model_id']})",
+        style="bold",
+    )
+    for sentence in result["sentences"]:
+        console.print(f"\n{sentence['text']}", style="bold" if sentence["is_sarcastic"] else None)
+        table = Table.grid(padding=(0, 2))
+        table.add_column(style="dim")
+        for name, value in _lines(sentence).items():
+            if value:
+                table.add_row(name, value)
+        console.print(Padding(table, (0, 2), expand=False))
+
+
+def _lines(sentence: dict[str, Any]) -> dict[str, str | None]:
+    words = sorted(sentence.get("words", []), key=lambda word: -abs(word["effect"]))[:_SHOWN]
+    slots = {"HFW": "{}", "CW": "({})", "HFW+CW": "{}*", "": "{}?"}
+    return {
+        "score": f"{sentence['score']:.1f} of 5, probability {sentence['probability']:.2f}"
+        f" ({sentence['text_probability']:.2f} from the text alone)"
+        + (", flagged" if sentence["is_sarcastic"] else ""),
+        "meant": sentence.get("literal"),
+        "words": "  ".join(f"{word['word']} {word['effect']:+.1f}" for word in words),
+        "classes": " ".join(
+            slots[token["class"]].format(token["token"]) for token in sentence["tokens"]
+        )
+        + "\nHFW, (CW), both*",
+        "patterns": "\n".join(map(_pattern, sentence.get("patterns", [])[:_SHOWN])),
+        "neighbours": "  ".join(
+            f"label {near['label']} at {near['distance']:.2f}"
+            for near in sentence.get("neighbours", [])
+        ),
+    }
+
+
+def _pattern(match: dict[str, Any]) -> str:
+    figure = f"{match['effect']:+.2f}" if "effect" in match else f"{match['value']:.2f}"
+    return f"{figure}  {match['pattern']}"

@@ -1,0 +1,17 @@
+"""The result of `sasi score`, for the terminal."""
+
+from rich.console import Console
+
+from sasi_jobs.cli.render.inputs import has_rejects, render_inputs, render_scored
+from sasi_jobs.io import storage
+from sasi_jobs.results import ScoreResult
+from sasi_jobs.scoring.folder import REJECTED
+
+
+def render_score(console: Console, result: ScoreResult, out: str) -> None:
+    render_inputs(console, result)
+    wordless = result["counts"]["kept"] - result["scored"]["reviews"]
+    render_scored(console, result["scored"], result["model"], wordless)
+    console.print(f"Output:    {out}", soft_wrap=True)
+    if has_rejects(result):
+        console.print(f"Rejected:  {storage.join(out, REJECTED)}", soft_wrap=True)

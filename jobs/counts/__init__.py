@@ -1,0 +1,1 @@
+"""From scores to product families, their counts and their ranking."""

@@ -1,0 +1,32 @@
+"""The first paper's Table 4: the products that draw most sarcasm."""
+
+from typing import Any
+
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+COLUMNS = (
+    "product_id",
+    "family_id",
+    "product_title",
+    "reviews",
+    "mean_rating",
+    "price",
+    "currency",
+    "sarcastic_sentences",
+    "sarcastic_reviews",
+    "rate",
+    "expected_rate",
+    "excess",
+)
+
+
+def top_products(counts: DataFrame, limit: int = 5) -> list[dict[str, Any]]:
+    """The products with most excess. A family is stood for by its most reviewed variant."""
+    by_size = Window.partitionBy("family_id").orderBy(F.desc("reviews"), "product_id")
+    placed = counts.select(*COLUMNS).withColumn("place", F.row_number().over(by_size))
+    is_candidate = F.col("product_id").isNotNull() & (F.col("sarcastic_reviews") > 0)
+    # Rounded, so that the order of a floating-point sum breaks no tie.
+    ranking = (F.round("excess", 12).desc(), F.desc("reviews"), F.asc("family_id"))
+    leading = placed.where((F.col("place") == 1) & is_candidate).orderBy(*ranking)
+    return [row.asDict() for row in leading.select(*COLUMNS).limit(limit).collect()]

@@ -1,0 +1,100 @@
+"""One short row per scored review, from nested or flat scores. All counting starts here."""
+
+from collections.abc import Mapping
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from sasi_jobs.counts.families import may_be_counter, review_link
+
+KEY = ("review_id", "product_id", "date", "rating", "scoring_id")
+COUNTS = ("sentences", "sarcastic_sentences", "text_sarcastic_sentences")
+SENTIMENTS = ("sentiment_written", "sentiment_meant")
+
+
+def review_summaries(scored: DataFrame, thresholds: Mapping[str, float]) -> DataFrame:
+    """KEY, COUNTS, SENTIMENTS and `link` of scored reviews; `thresholds` is by scoring id."""
+    has_reading = F.exists("sentences.markers", lambda markers: markers.isNotNull()) | F.exists(
+        "sentences.literal", lambda literal: literal.isNotNull()
+    )
+    counters, interpreted = _need_for_text(scored, has_reading)
+    return scored.select(*KEY, *summary_columns(thresholds, interpreted, counters))
+
+
+def summary_columns(
+    thresholds: Mapping[str, float], interpreted: list[str], counters: bool = True
+) -> list[Column]:
+    """COUNTS, SENTIMENTS and `link`, given the scoring ids that were interpreted.
+
+    The lake stores these, so a change to any of them is a change to its format.
+    """
+    threshold = _threshold(thresholds)
+    texts = F.col("sentences.text")
+    content = F.array_join(texts, " ") if counters else F.lit("")
+    sentiments = [F.lit(None).cast("double")] * 2
+    if interpreted:
+        from sasi_jobs.counts.sentiment import of_reviews
+
+        both = of_reviews(texts, F.col("sentences.literal"))
+        sentiments = [_if_scored_by(interpreted, both[side]) for side in ("written", "meant")]
+    counts = [
+        F.size("sentences.is_sarcastic"),
+        F.size(F.filter("sentences.is_sarcastic", lambda flagged: flagged)),
+        F.size(F.filter("sentences.text_probability", lambda value: value >= threshold)),
+    ]
+    return [
+        *(count.cast("long").alias(name) for count, name in zip(counts, COUNTS, strict=True)),
+        *(value.alias(name) for value, name in zip(sentiments, SENTIMENTS, strict=True)),
+        review_link(F.xxhash64(content), F.length(content)).alias("link"),
+    ]
+
+
+def review_summaries_flat(flat: DataFrame, thresholds: Mapping[str, float]) -> DataFrame:
+    """The same from a row per sentence."""
+    has_reading = F.col("markers").isNotNull() | F.col("literal").isNotNull()
+    # Every review has its title or its first sentence here; the others would repeat its id.
+    telling = flat.where((F.col("position") <= 1) | F.col("is_sarcastic"))
+    counters, interpreted = _need_for_text(telling, has_reading)
+    text = F.col("text") if counters else F.lit("")
+    sentiments = [F.lit(None).cast("double")] * 2
+    if interpreted:
+        from sasi_jobs.counts.sentiment import of_sentences
+
+        both = of_sentences(F.col("text"), F.col("literal"))
+        flat = flat.withColumn("sentiment", both)
+        sentiments = [
+            _if_scored_by(interpreted, F.avg(f"sentiment.{side}")) for side in ("written", "meant")
+        ]
+    reviews = flat.groupBy(*KEY).agg(
+        F.count("*").alias("sentences"),
+        F.count_if("is_sarcastic").alias("sarcastic_sentences"),
+        F.count_if(F.col("text_probability") >= _threshold(thresholds)).alias(COUNTS[2]),
+        *(value.alias(name) for value, name in zip(sentiments, SENTIMENTS, strict=True)),
+        F.bit_xor(F.xxhash64("position", text)).alias("content_hash"),
+        F.sum(F.length(text)).alias("content_length"),
+    )
+    link = review_link(F.col("content_hash"), F.col("content_length"))
+    return reviews.select(*KEY, *COUNTS, *SENTIMENTS, link.alias("link"))
+
+
+def _need_for_text(scores: DataFrame, has_reading: Column) -> tuple[bool, list[str]]:
+    """Whether any id may be a counter, and the scoring ids that were interpreted.
+
+    Text is most of the bytes on disk, and only these two cases need it.
+    """
+    found = scores.select(
+        may_be_counter().alias("counter"), F.when(has_reading, F.col("scoring_id")).alias("read")
+    )
+    cases = found.where(F.col("counter") | F.col("read").isNotNull()).distinct().collect()
+    return any(case.counter for case in cases), sorted({case.read for case in cases} - {None})
+
+
+def _threshold(thresholds: Mapping[str, float]) -> Column:
+    threshold = F.lit(None).cast("double")
+    for scoring_id, value in thresholds.items():
+        threshold = F.when(F.col("scoring_id") == scoring_id, float(value)).otherwise(threshold)
+    return threshold
+
+
+def _if_scored_by(scoring_ids: list[str], value: Column) -> Column:
+    return F.when(F.col("scoring_id").isin(scoring_ids), value)

@@ -1,0 +1,1 @@
+"""From raw rows to records: roles, ratings, dates and prices."""

@@ -1,0 +1,1 @@
+"""From bytes to raw rows: a module per format, listed in `registry`."""

@@ -1,0 +1,1 @@
+"""Files, tables and frames as DataFrames of records."""

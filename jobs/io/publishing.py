@@ -1,0 +1,104 @@
+"""Replaces an output folder's content whole or not at all, and deletes only what sasi wrote."""
+
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from sasi_core.errors import InputError
+from sasi_jobs.io.storage import (
+    exists,
+    is_folder,
+    join,
+    list_names,
+    locate,
+    read_bytes,
+    remove,
+    scheme,
+    write_bytes,
+)
+
+# Lists what a job wrote in its output folder, so that the next job deletes nothing else.
+_MANIFEST = ".sasi-files"
+_STAGING = "_sasi-partial-"
+
+
+@contextmanager
+def replacing_folder(uri: str, marker: str) -> Iterator[str]:
+    """Yield a staging folder whose content replaces that of `uri` if the block succeeds.
+
+    The block must write the file `marker`, which tells this kind of output from any other
+    folder. It is the first to go and the last to arrive, so a half-made swap is never read as
+    a result. Staging lies inside the folder, which may thus be a mount point or a bucket.
+    """
+    _require_replaceable(uri, marker)
+    was_there = exists(uri)
+    staging = join(uri, _STAGING + uuid.uuid4().hex[:8])
+    system, path = locate(staging)
+    try:
+        system.create_dir(path)
+    except OSError as error:
+        raise InputError(f"{uri}: cannot write there: {error}") from error
+    try:
+        yield staging
+        _require_replaceable(uri, marker)
+    except BaseException:
+        with suppress(OSError):
+            remove(staging)
+            if not was_there and not list_names(uri):
+                remove(uri)
+        raise
+    _swap(staging, uri, marker)
+
+
+def _require_replaceable(uri: str, marker: str) -> None:
+    if exists(uri) and not is_folder(uri):
+        raise InputError(f"{uri}: this is a file, and the output is a folder. Choose another path.")
+    names = list_names(uri)
+    ours = set(names) if marker in names else set()
+    if _MANIFEST in names:
+        with suppress(ValueError, KeyError, TypeError):
+            manifest = json.loads(read_bytes(join(uri, _MANIFEST)))
+            ours = set(manifest["names"]) if manifest["marker"] == marker else set()
+    others = [name for name in names if name not in ours and not _is_litter(name)]
+    if others:
+        listed = ", ".join(others[:3]) + (", ..." if len(others) > 3 else "")
+        raise InputError(
+            f"{uri}: the folder holds files that this command did not write ({listed}). "
+            "Choose a new or empty folder, or move them away."
+        )
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith((_STAGING, _MANIFEST, f".{_MANIFEST}")) or name == ".DS_Store"
+
+
+def _swap(staging: str, uri: str, marker: str) -> None:
+    def record(names: list[str]) -> None:
+        write_bytes(join(uri, _MANIFEST), json.dumps({"marker": marker, "names": names}).encode())
+
+    new = _results_in(staging)
+    old = [name for name in list_names(uri) if name != _MANIFEST and join(uri, name) != staging]
+    record(old + new)  # Killed from here on, the job can simply be run again.
+    for name in sorted(old, key=lambda name: name != marker):
+        remove(join(uri, name))
+    for name in sorted(new, key=lambda name: name == marker):
+        _move(join(staging, name), join(uri, name))
+    remove(staging)
+    record(new)
+
+
+def _results_in(folder: str) -> list[str]:
+    # On some object stores, Hadoop's emptied work folder lingers and then vanishes by itself.
+    return [name for name in list_names(folder) if name != "_temporary"]
+
+
+def _move(source: str, target: str) -> None:
+    system, path = locate(source)
+    if scheme(source) != "file" and is_folder(source):
+        # Object stores cannot rename a folder.
+        system.create_dir(locate(target)[1])
+        for name in _results_in(source):
+            _move(join(source, name), join(target, name))
+    else:
+        system.move(path, locate(target)[1])

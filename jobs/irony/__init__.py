@@ -1,1 +1,0 @@
-"""Files, tables and charts of `sasi strategies`. None of it needs Spark."""

@@ -1,0 +1,1 @@
+"""The steps that runs and backfills are made of."""

@@ -1,0 +1,66 @@
+"""The models that a lake keeps, and which of them a job scores with."""
+
+from os import PathLike
+from typing import Any
+
+from sasi_core.models.base.model import Model
+from sasi_jobs.io import storage
+from sasi_jobs.lake.tables.manifest import Scoring
+from sasi_jobs.lake.tables.store import Lake
+from sasi_jobs.runtime import progress
+from sasi_jobs.scoring.model_folders import open_model, save_model
+
+ModelChoice = Model | str | PathLike[str] | None
+
+_OPTIONS = {"threshold", "screen", "interpret"}
+
+
+def is_chosen(lake: Lake, choice: ModelChoice) -> bool:
+    """Whether the user said how to score, by a model or by an option."""
+    return choice is not None or bool(_given_options(lake))
+
+
+def resolve(lake: Lake, choice: ModelChoice) -> Model:
+    """A name or a folder scores as it would anywhere; a stored model, as it last did here."""
+    scorings = lake.manifest.scorings
+    if choice is None:
+        if lake.manifest.current:
+            return _open_stored(lake, scorings[lake.manifest.current])
+        return open_model(None, lake.settings)
+    if isinstance(choice, Model):
+        return choice
+    if uses := [scoring for scoring in scorings.values() if scoring.model_id == choice]:
+        return _open_stored(lake, uses[-1])
+    return open_model(str(choice), lake.settings)
+
+
+def adopt(lake: Lake, model: Model, *, as_current: bool) -> None:
+    """Store the model and how it scores. This comes before any score that names it."""
+    manifest = lake.manifest
+    if all(scoring.model_id != model.model_id for scoring in manifest.scorings.values()):
+        save_model(model, folder(lake, model.model_id))
+    manifest.scorings.pop(model.scoring_id, None)
+    manifest.scorings[model.scoring_id] = Scoring.of(model)
+    if as_current and manifest.current != model.scoring_id:
+        if manifest.current:
+            progress.note(f"The lake now scores with {model.method} {model.model_id}.")
+        manifest.current = model.scoring_id
+        # A backfill of everything was heading for the model that has just been replaced.
+        manifest.backfills = [each for each in manifest.backfills if each.start or each.end]
+    lake.save()
+
+
+def folder(lake: Lake, model_id: str) -> str:
+    return storage.join(lake.uri, "models", model_id)
+
+
+def _open_stored(lake: Lake, scoring: Scoring) -> Model:
+    options = scoring.model_dump(include=_OPTIONS) | _given_options(lake)
+    settings = lake.settings.model_copy(update=options)
+    uri = folder(lake, scoring.model_id)
+    # A lake may be given as `~/lake` or `file:/lake`, which only `storage` understands.
+    return open_model(storage.locate(uri)[1] if storage.scheme(uri) == "file" else uri, settings)
+
+
+def _given_options(lake: Lake) -> dict[str, Any]:
+    return lake.settings.model_dump(include=_OPTIONS, exclude_unset=True, exclude_none=True)

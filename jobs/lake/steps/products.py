@@ -1,0 +1,83 @@
+"""Keeps each product's latest description and every price that it has had."""
+
+from datetime import date
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from sasi_core.schema import NAME_COLUMNS
+from sasi_jobs.counts.days import day
+from sasi_jobs.lake.tables.store import Lake
+from sasi_jobs.runtime.caching import cached
+
+_DESCRIPTION = ("parent_id", *NAME_COLUMNS)
+
+
+def store_products(lake: Lake, given: DataFrame, today: date, *, listed: bool) -> tuple[int, int]:
+    """How many products changed, and how many known ones changed a name.
+
+    `listed` says that there was a products file. What reviews say of their product only fills
+    gaps: they disagree with each other, and a replayed one must not rename it.
+    """
+    with cached(changes(given, lake.products.read(), today, listed=listed)) as changed:
+        count, renamed = changed.select(F.count("*"), F.count_if("is_renamed")).collect()[0]
+        if count or not lake.products.exists():
+            lake.products.upsert(changed, count, ["product_id"])
+    return count, renamed
+
+
+def changes(given: DataFrame, stored: DataFrame, today: date, *, listed: bool) -> DataFrame:
+    """The rows of `products` that `given` adds or alters. A blank never erases what is known."""
+    held = stored.withColumn("is_held", F.lit(True)).alias("held")
+    paired = given.alias("given").join(held, "product_id", "left")
+    first, second = ("given", "held") if listed else ("held", "given")
+    description = {name: F.coalesce(f"{first}.{name}", f"{second}.{name}") for name in _DESCRIPTION}
+    values = description | _price(today, listed=listed) | {"attributes": _attributes()}
+
+    def differs(*names: str) -> Column:
+        # As JSON, because Spark cannot compare maps.
+        now = F.to_json(F.struct(*(values[name].alias(name) for name in names)))
+        return now != F.to_json(F.struct(*(f"held.{name}" for name in names)))
+
+    return paired.where(F.col("is_held").isNull() | differs(*values)).select(
+        "product_id",
+        *(value.alias(name) for name, value in values.items()),
+        (F.col("is_held") & differs(*NAME_COLUMNS)).alias("is_renamed"),
+    )
+
+
+def _price(today: date, *, listed: bool) -> dict[str, Column]:
+    offer = {
+        "price": F.col("given.price"),
+        "currency": F.coalesce("given.currency", "held.currency"),
+        "price_date": F.col("given.price_date"),
+    }
+    is_offered, is_undated = offer["price"].isNotNull(), offer["price_date"].isNull()
+
+    def repeats(entry: Column) -> Column:
+        same_day = is_undated | entry["price_date"].eqNullSafe(offer["price_date"])
+        same_price = entry["price"].eqNullSafe(offer["price"])
+        return same_day & same_price & entry["currency"].eqNullSafe(offer["currency"])
+
+    history = F.coalesce("held.price_history", F.array())
+    is_current = repeats(F.struct(*(f"held.{name}" for name in offer)))
+    is_known = F.exists(history, repeats)
+    is_late = F.coalesce(offer["price_date"] < F.col("held.price_date"), F.lit(False))
+    # Prices do come back, and a products file without dates can only be taken as today's.
+    has_returned = is_undated & ~is_current & F.lit(listed)
+    is_news = is_offered & (~is_known | has_returned)
+    entry = F.struct(*(v.alias(name) for name, v in offer.items()), day(today).alias("recorded_on"))
+    latest = {
+        name: F.when(is_news & ~is_late, value).otherwise(F.col(f"held.{name}"))
+        for name, value in offer.items()
+    }
+    return latest | {
+        "currency": F.coalesce(latest["currency"], "given.currency"),
+        "price_history": F.when(is_news, F.array_append(history, entry)).otherwise(history),
+    }
+
+
+def _attributes() -> Column:
+    given, held = (F.coalesce(f"{side}.attributes", F.create_map()) for side in ("given", "held"))
+    both = F.map_zip_with(given, held, lambda _, new, old: F.coalesce(new, old))
+    return F.map_from_entries(F.array_sort(F.map_entries(both)))

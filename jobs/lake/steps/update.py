@@ -1,0 +1,129 @@
+"""The steps of a run that change the tables, in the order that makes a kill harmless."""
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from sasi_core.errors import InputError
+from sasi_core.models.base.model import Model, Options
+from sasi_core.models.loading import from_contents
+from sasi_core.schema import REVIEW
+from sasi_jobs.ingest.reading import Inputs
+from sasi_jobs.lake.steps import aliases, models, removal, scores
+from sasi_jobs.lake.steps.journal import Job
+from sasi_jobs.lake.steps.products import store_products
+from sasi_jobs.lake.steps.reviews import store_reviews
+from sasi_jobs.lake.tables.joins import join_on_key
+from sasi_jobs.runtime import progress
+
+
+class Update:
+    """Trusts a settled lake and touches only what came; compares all of an unsettled one."""
+
+    def __init__(
+        self, job: Job, inputs: Inputs | None, *, has_reviews: bool, has_products: bool
+    ) -> None:
+        self._job, self._lake, self._inputs = job, job.lake, inputs
+        self._has_reviews, self._has_products = has_reviews, has_products
+        self._was_settled = job.lake.is_settled()
+        self._names_changed = job.lake.manifest.names_changed
+        # Reviews of renamed products, which a run with products alone leaves unscored.
+        self.left_due = 0
+
+    def find_gone(self, *, force: bool) -> DataFrame:
+        assert self._inputs
+        snapshot = aliases.given_and_aliased_keys(self._lake, self._inputs)
+        return removal.gone_from(self._lake, snapshot, force=force)
+
+    def store(self, to_erase: DataFrame | None, gone: DataFrame | None) -> None:
+        lake, counts = self._lake, self._job.counts
+        if to_erase is not None:
+            removal.record_erasure(lake, to_erase)
+        if self._inputs:
+            with progress.stage("Storing what is new", lake.spark):
+                self._store_inputs(self._inputs)
+        if to_erase is None and gone is None and self._was_settled:
+            return
+        with progress.stage("Looking for reviews to remove", lake.spark):
+            counts["removed"] = 0 if gone is None else lake.reviews.delete(gone)
+            erased = removal.sweep(lake)
+        counts["removed"] += erased
+        if to_erase is not None and not erased:
+            progress.note("No stored review has a key given to --delete. The keys are kept.")
+
+    def train(self, like: Model | None, seed: str | None) -> Model:
+        """Fit a model of the same method, with the same options, on all stored reviews."""
+        from sasi_jobs.training.job import train_model
+
+        lake = self._lake
+        if not lake.reviews.exists():
+            raise InputError(f"{lake.uri}: the lake has no reviews to train on.")
+        like = like or models.resolve(lake, None)
+        settings = lake.settings
+        reviews = lake.reviews.read().select(*REVIEW.names, "content_hash")
+        products = lake.products.read().drop("price_history")
+        fitted = train_model(lake.spark, reviews, products, settings, method=like.method, seed=seed)
+        # A threshold belongs to the model it was chosen for, so it is not handed down.
+        options = Options(settings.threshold, like.screen, like.interpret, settings.base_model)
+        return from_contents(fitted.contents, options)
+
+    def score(self, chosen: Model | None) -> None:
+        """Score what is due. A `chosen` model becomes current, and is due for all the input."""
+        lake, job = self._lake, self._job
+        if chosen:
+            models.adopt(lake, chosen, as_current=True)
+        new, edited = job.counts["new"], job.counts["edited"]
+        rescores = bool(chosen) and self._has_reviews and len(lake.manifest.scorings) > 1
+        compares = rescores or self._names_changed or not self._was_settled
+        if lake.reviews.exists() and (compares or new or edited):
+            model = chosen or self._current_model()
+            with progress.stage(f"Scoring with {model.method}", lake.spark):
+                if compares:
+                    due = self._due(model, rescores=rescores)
+                    job.counts["scored"] = scores.score_due(lake, due, model, job.id)
+                else:
+                    scores.score_stamped(lake, model, job.id, new + edited)
+                    job.counts["scored"] = new + edited
+                if job.counts["scored"]:
+                    job.counts |= scores.tally(lake, job.id)
+        if current := lake.manifest.current:
+            job.run.scoring_id, job.run.model_id = current, lake.manifest.scorings[current].model_id
+        lake.manifest.names_changed = self.left_due > 0
+        lake.settle()
+        lake.save()
+
+    def _store_inputs(self, inputs: Inputs) -> None:
+        lake, job, read = self._lake, self._job, inputs.counts
+        today = job.run.started_at.date()
+        changed, renamed = store_products(lake, inputs.products, today, listed=self._has_products)
+        self._names_changed |= renamed > 0
+        stored = store_reviews(lake, inputs, job.id)
+        if read.rejected or inputs.product_totals.rejected or not lake.rejected.exists():
+            removal.store_rejected(lake, inputs.rejected, job.id)
+        job.counts |= stored | {
+            "read": read.read,
+            "unchanged": read.kept - sum(stored.values()),
+            "duplicate": read.duplicate,
+            "rejected": read.rejected,
+            "products_changed": changed,
+        }
+
+    def _current_model(self) -> Model:
+        """Its scoring id may be new to the lake: at first, or when the text code has changed."""
+        model = models.resolve(self._lake, None)
+        if model.scoring_id != self._lake.manifest.current:
+            models.adopt(self._lake, model, as_current=True)
+        return model
+
+    def _due(self, model: Model, *, rescores: bool) -> DataFrame:
+        compared, is_due = scores.compare(self._lake), F.col("is_changed")
+        if self._has_products and not self._has_reviews:
+            self.left_due = compared.where(F.col("is_renamed") & ~is_due).count()
+            return compared.where(is_due)
+        is_due |= F.col("is_renamed")
+        if rescores and self._inputs:
+            given = aliases.given_and_aliased_keys(self._lake, self._inputs).withColumn(
+                "is_given", F.lit(True)
+            )
+            compared = join_on_key(compared, given, "left")
+            is_due |= F.col("is_given") & (F.col("scoring_id") != model.scoring_id)
+        return compared.where(is_due)

@@ -1,0 +1,1 @@
+"""How a lake is stored: its Delta tables, its manifest and its lock."""

@@ -1,0 +1,100 @@
+"""`lake.json`: what a lake remembers outside its tables. Each save replaces the whole file."""
+
+import json
+from datetime import date, datetime
+from typing import Any, Self, cast
+
+from pydantic import BaseModel, ValidationError
+
+from sasi_core.errors import InputError
+from sasi_core.models.base.model import Model
+from sasi_jobs.io import storage
+from sasi_jobs.results import ModelSummary
+
+FILE = "lake.json"
+FORMAT_VERSION = 1
+
+
+class Scoring(BaseModel):
+    """A stored model and the options that it is loaded with."""
+
+    method: str
+    model_id: str
+    threshold: float
+    screen: float | None
+    interpret: bool
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        return cls(method=model.method, model_id=model.model_id, **model.options)
+
+    def describe(self, scoring_id: str) -> ModelSummary:
+        return cast(ModelSummary, {"scoring_id": scoring_id, **self.model_dump()})
+
+
+class Backfill(BaseModel):
+    """A backfill that has begun and not ended."""
+
+    scoring_id: str
+    start: date | None
+    end: date | None
+
+
+class Run(BaseModel):
+    """A row of the `runs` table, in the making."""
+
+    run_id: str
+    command: str
+    started_at: datetime
+    finished_at: datetime | None = None
+    # What holds if the job is never heard of again.
+    outcome: str = "interrupted"
+    error: str | None = None
+    inputs: list[str] = []
+    settings: dict[str, Any] = {}
+    model_id: str | None = None
+    scoring_id: str | None = None
+    counts: dict[str, int] = {}
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    # By scoring id, the last used last.
+    scorings: dict[str, Scoring] = {}
+    current: str | None = None
+    backfills: list[Backfill] = []
+    # The tables' versions when they were last known to agree with each other.
+    settled: dict[str, int] = {}
+    # The versions of `scores` and `products` that `product_counts` was made from.
+    counted: dict[str, int] = {}
+    # A run with products alone changed some names, and left their reviews to be scored.
+    names_changed: bool = False
+    # Runs whose scores have not reached an `--out` folder yet.
+    unexported: list[str] = []
+    # Jobs that are not in `runs` yet: the one at work, and any that were killed.
+    unrecorded: dict[str, Run] = {}
+
+    def describe(self, scoring_id: str) -> ModelSummary:
+        return self.scorings[scoring_id].describe(scoring_id)
+
+
+def load(lake: str) -> Manifest | None:
+    uri = storage.join(lake, FILE)
+    if not storage.exists(uri):
+        return None
+    try:
+        document = json.loads(storage.read_bytes(uri))
+        version = int(document["format_version"])
+        if version <= FORMAT_VERSION:
+            return Manifest.model_validate(document)
+    except (ValidationError, ValueError, KeyError, TypeError) as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"{uri}: damaged, or not a lake's ({cause}).") from error
+    raise InputError(
+        f"{uri}: the lake has format {version}, and this sasi knows formats up to "
+        f"{FORMAT_VERSION}. Upgrade sasi."
+    )
+
+
+def save(lake: str, manifest: Manifest) -> None:
+    storage.write_bytes(storage.join(lake, FILE), manifest.model_dump_json(indent=2).encode())

@@ -1,0 +1,99 @@
+"""A lake: its tables, its manifest and its lock."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pyspark.sql import SparkSession
+
+from sasi_core.errors import InputError
+from sasi_jobs.io import storage
+from sasi_jobs.lake.tables import manifest as manifests
+from sasi_jobs.lake.tables.lock import Lock, is_held
+from sasi_jobs.lake.tables.schema import TABLES
+from sasi_jobs.lake.tables.table import Table
+from sasi_jobs.settings import Settings
+
+
+class Lake:
+    def __init__(
+        self, spark: SparkSession, uri: str, settings: Settings, *, create: bool = False
+    ) -> None:
+        """Writes nothing: with `create`, the lake comes to be at its first save."""
+        self.spark = spark
+        self.uri = str(uri)
+        self.settings = settings
+        self.manifest = open_manifest(self.uri, create=create)
+        self.reviews = self._table("reviews")
+        self.scores = self._table("scores")
+        self.products = self._table("products")
+        self.product_counts = self._table("product_counts")
+        self.rejected = self._table("rejected")
+        self.erased = self._table("erased")
+        self.runs = self._table("runs")
+        self._agreeing = (self.erased, self.reviews, self.products, self.scores)
+        self._lock_folder = storage.join(self.uri, "_lock")
+        self._lock: Lock | None = None
+
+    def exists(self) -> bool:
+        return storage.exists(storage.join(self.uri, manifests.FILE))
+
+    def is_being_written(self) -> bool:
+        return is_held(self._lock_folder)
+
+    @contextmanager
+    def locked(self, wait: float) -> Iterator[None]:
+        """Be the only writer, and see what the last one left."""
+        with Lock(self._lock_folder, wait) as lock:
+            self.manifest = open_manifest(self.uri, create=True)
+            for table in self._agreeing:
+                table.known_version = table.version()
+            self._lock = lock
+            try:
+                yield
+            finally:
+                self._lock = None
+
+    def save(self) -> None:
+        self._require_lock()
+        manifests.save(self.uri, self.manifest)
+
+    def is_settled(self) -> bool:
+        """Whether no commit has come since the tables were last known to agree."""
+        settled = self.manifest.settled
+        return all(table.version() == settled.get(table.name, -1) for table in self._agreeing)
+
+    def settle(self) -> None:
+        """Note, for the next save, that our own writes have left the tables in agreement."""
+        self.manifest.settled = {
+            table.name: table.known_version
+            for table in self._agreeing
+            if table.known_version is not None
+        }
+
+    def _table(self, name: str) -> Table:
+        limit = self.settings.deletion_vectors_mb
+        return Table(self.spark, self.uri, name, limit, self._require_lock)
+
+    def _require_lock(self) -> None:
+        assert self._lock, "a lake is written only under its lock"
+        self._lock.require_held()
+
+
+def open_manifest(uri: str, *, create: bool = False) -> manifests.Manifest:
+    """Needs no Spark, so a command can refuse a wrong address before it starts one."""
+    if manifest := manifests.load(uri):
+        return manifest
+    if not create:
+        raise InputError(f"{uri}: no lake here. `sasi run REVIEWS --lake DIR` makes one.")
+    system, path = storage.locate(uri)
+    if system.get_file_info(path).is_file:
+        raise InputError(f"{uri}: this is a file, and a lake is a folder. Choose another path.")
+    if taken := [name for name in storage.list_names(uri) if name in TABLES]:
+        # Another first run may have come between our two looks.
+        if manifest := manifests.load(uri):
+            return manifest
+        raise InputError(
+            f"{uri}: the folder holds `{taken[0]}` but no {manifests.FILE}, so it is not a lake. "
+            "Choose a new folder."
+        )
+    return manifests.Manifest()

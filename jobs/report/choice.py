@@ -1,0 +1,106 @@
+"""The families that reach the driver: those to fit, those to list, and the most distorted."""
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from sasi_jobs.counts.products import PRIOR_REVIEWS
+from sasi_jobs.counts.reviews import SENTIMENTS
+
+MAX_RANKED = 1500
+MAX_POPULAR = 500
+MAX_STUDIED = 50_000
+MAX_DISTORTED = 8
+MAX_VARIANT_IDS = 20
+MAX_NAME_LENGTH = 200
+
+_STUDIED = [
+    *("reviews", "mean_rating", "price", "currency", "category", "covariate"),
+    *("text_flagged", "text_expected"),
+]
+
+
+@dataclass(frozen=True)
+class Choice:
+    studied: pd.DataFrame
+    listed: pa.Table
+    distorted: list[dict[str, Any]]
+
+
+def choose_families(counted: DataFrame, variants: DataFrame, families: int) -> Choice:
+    """`counted` has a row for each of the `families`; `variants` are products with a `count`."""
+    gap = F.abs(F.col("sentiment_written") - F.col("sentiment_meant"))
+    # Rounded, so that the order of a floating-point sum breaks no tie.
+    counted = counted.withColumns(
+        {
+            "rank": F.round("excess", 12),
+            "distortion": F.round(gap * F.col("reviews") / (F.col("reviews") + PRIOR_REVIEWS), 12),
+            "draw": F.xxhash64("family_id"),
+        }
+    )
+    everyone_fits = families <= MAX_RANKED + MAX_POPULAR
+    ranked = MAX_RANKED + MAX_POPULAR if everyone_fits else MAX_RANKED
+    limits = {
+        "draw": MAX_STUDIED,
+        "rank": ranked,
+        "reviews": MAX_POPULAR,
+        "distortion": MAX_DISTORTED,
+    }
+    if families > min(MAX_STUDIED, ranked):
+        # Describing every one of a million families would take longer than all the rest.
+        leaders = (
+            counted.orderBy(F.desc(key), F.desc("reviews"), "family_id").limit(limit)
+            for key, limit in limits.items()
+        )
+        wanted = F.broadcast(
+            reduce(lambda one, other: one.union(other), leaders).select("family_id")
+        )
+        variants = variants.join(wanted, "family_id", "left_semi")
+    table = counted.join(_describe(variants), "family_id", "inner").toArrow()
+
+    studied, top, popular, distorted = (_leading(table, *each) for each in limits.items())
+    listed = pa.concat_tables([top, popular])["family_id"]
+    distorted = distorted.filter(pc.field("distortion") > 0)
+    return Choice(
+        studied=studied.select(_STUDIED).to_pandas(),
+        listed=_leading(table.filter(pc.is_in(table["family_id"], listed)), "rank", families),
+        distorted=distorted.select(
+            ["family_id", "product_title", "reviews", *SENTIMENTS]
+        ).to_pylist(),
+    )
+
+
+def is_priced() -> Column:
+    """Whether a price has a logarithm."""
+    return (F.col("price") > 0) & (F.col("price") < float("inf"))
+
+
+def _leading(table: pa.Table, key: str, limit: int) -> pa.Table:
+    order = [(key, "descending"), ("reviews", "descending"), ("family_id", "ascending")]
+    return table.sort_by(order)[:limit]
+
+
+def _describe(variants: DataFrame) -> DataFrame:
+    """Each detail comes from the most reviewed variant that has it; the price from the latest."""
+    lead = F.struct(-F.col("count"), "product_id")
+    newest = F.struct(F.coalesce(-F.unix_date("price_date"), F.lit(10**9)), lead)
+    price = F.min_by(F.struct("price", "currency", "price_date"), F.when(is_priced(), newest))
+    ids = F.slice(F.sort_array(F.collect_list("product_id")), 1, MAX_VARIANT_IDS)
+
+    def detail(name: str) -> Column:
+        value = F.min_by(name, F.when(F.col(name).isNotNull(), lead))
+        return F.substring(value, 1, MAX_NAME_LENGTH).alias(name)
+
+    described = variants.groupBy("family_id").agg(
+        *map(detail, ("product_title", "category", "covariate")),
+        F.count("*").alias("variants"),
+        ids.alias("product_ids"),
+        price.alias("priced"),
+    )
+    return described.select("*", "priced.*").drop("priced")

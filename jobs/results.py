@@ -1,0 +1,72 @@
+"""What the jobs return. These are plain dictionaries, which `--json` prints as they are."""
+
+from typing import Any, NotRequired, TypedDict
+
+
+class ModelSummary(TypedDict):
+    method: str
+    model_id: str
+    scoring_id: NotRequired[str]
+    threshold: NotRequired[float]
+    screen: NotRequired[float | None]
+    interpret: NotRequired[bool]
+
+
+class Scored(TypedDict):
+    reviews: int
+    sentences: int
+    sarcastic_sentences: int
+    sarcastic_reviews: NotRequired[int]
+
+
+class InputSummary(TypedDict):
+    layouts: list[str]
+    # `read`, and then what became of those rows.
+    counts: dict[str, int]
+    # `count`, `priced`, and the `rejected` rows of the products file.
+    products: dict[str, int]
+
+
+class ScoreResult(InputSummary):
+    scored: Scored
+    model: ModelSummary
+
+
+class TrainResult(InputSummary):
+    model: ModelSummary
+    training: dict[str, Any]
+
+
+class LakeResult(TypedDict):
+    run_id: str
+    lake: str
+    # None while a lake has products but no reviews.
+    model: ModelSummary | None
+    scored: Scored
+
+
+class RunResult(LakeResult, InputSummary):
+    left_due: int
+    top_products: list[dict[str, Any]]
+
+
+# Declared by a call, as `from` is a keyword.
+Days = TypedDict("Days", {"from": str | None, "to": str | None})
+
+
+class BackfillResult(LakeResult, Days):
+    chunks: int
+
+
+class BackfillPreview(Days):
+    lake: str
+    model: ModelSummary
+    due: int
+    sample: dict[str, int]
+
+
+class LabelResult(TypedDict):
+    out: str
+    draw: str
+    sentences: int
+    flagged: int

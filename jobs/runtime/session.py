@@ -1,0 +1,128 @@
+"""Builds the one Spark session of a job."""
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+import pyspark
+from pyspark.sql import SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StructType
+
+from sasi_core.errors import InputError
+from sasi_jobs.errors import SetupError
+from sasi_jobs.io import storage
+from sasi_jobs.runtime import options, progress
+from sasi_jobs.runtime.java import find_java
+from sasi_jobs.settings import Settings
+
+_MASTER = re.compile(
+    r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s)://.+"
+)
+
+
+def spark_schema(arrow_schema: pa.Schema) -> StructType:
+    return from_arrow_schema(arrow_schema)
+
+
+@contextmanager
+def spark_session(
+    settings: Settings, *, delta: bool = False, uris: Iterable[str | None] = (), brief: bool = False
+) -> Iterator[SparkSession]:
+    """A session for the block. One that is already active is used as it is and left running.
+
+    `uris` are the places that the job reads and writes: any on S3 brings in the jars for it.
+    A `brief` job has little data, so a local JVM is tuned to start fast rather than to run fast.
+    """
+    if active := SparkSession.getActiveSession():
+        yield active
+        return
+    s3 = any(storage.scheme(uri) in storage.S3_SCHEMES for uri in uris if uri)
+    with ExitStack() as stack:
+        if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM.
+            spark = _join_submitted(settings, delta=delta, s3=s3)
+        else:
+            private = tempfile.TemporaryDirectory(prefix="sasi-", ignore_cleanup_errors=True)
+            spark = _launch(settings, stack.enter_context(private), delta=delta, s3=s3, brief=brief)
+        stack.callback(spark.stop)
+        yield spark
+
+
+def _join_submitted(settings: Settings, *, delta: bool, s3: bool) -> SparkSession:
+    """Master, memory, jars and logging are spark-submit's to set."""
+    spark = _build(options.everywhere(delta=delta) | (options.s3_endpoint() if s3 else {}))
+    if settings.master and settings.master != spark.sparkContext.master:
+        progress.warn(f"spark-submit's master is used, not {settings.master}")
+    return spark
+
+
+def _launch(
+    settings: Settings, private: str, *, delta: bool, s3: bool, brief: bool
+) -> SparkSession:
+    master = settings.master or options.users_defaults().get("spark.master")
+    if master and not _MASTER.fullmatch(master):
+        raise InputError(
+            f"'{master}' is not a Spark master. "
+            "Use local[N], local[*], spark://HOST:PORT, yarn or k8s://URL."
+        )
+    os.environ["JAVA_HOME"] = str(find_java().home)
+    if options.is_local(master):
+        _use_this_installation()
+    else:
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    conf = options.for_launch(settings, master, delta=delta, s3=s3, brief=brief)
+    if options.is_local(master):
+        conf = options.unix_sockets(private) | conf
+    progress.note("Starting Spark ...")
+    with tempfile.TemporaryFile() as log:
+        try:
+            with _output_sent_to(None if settings.verbose else log):
+                return _build(conf)
+        except Exception as error:
+            log.seek(0)
+            raise SetupError(_start_failure(error, log.read().decode(errors="replace"))) from error
+
+
+def _use_this_installation() -> None:
+    """Variables left by another Spark or Python would pair the driver with the wrong workers."""
+    os.environ["PYSPARK_PYTHON"] = sys.executable
+    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    os.environ.pop("SPARK_REMOTE", None)
+    if (home := Path(pyspark.__file__).parent).joinpath("jars").is_dir():
+        os.environ["SPARK_HOME"] = str(home)
+
+
+def _build(conf: dict[str, str]) -> SparkSession:
+    return SparkSession.builder.config(map=dict(conf)).getOrCreate()
+
+
+@contextmanager
+def _output_sent_to(log: IO[bytes] | None) -> Iterator[None]:
+    """Point stdout and stderr at the log, or both at stderr, for processes started meanwhile.
+
+    The JVM and its Python workers keep what they inherit, so nothing they print, at any time,
+    can land among the results. Log settings alone do not silence the JVM's own warnings.
+    """
+    sys.stdout.flush()
+    sys.stderr.flush()
+    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    try:
+        for descriptor in saved:
+            os.dup2(log.fileno() if log else saved[2], descriptor)
+        yield
+    finally:
+        for descriptor, copy in saved.items():
+            os.dup2(copy, descriptor)
+            os.close(copy)
+
+
+def _start_failure(error: Exception, log: str) -> str:
+    lines = (log or str(error)).splitlines()
+    telling = [line for line in lines if line.strip() and not line.startswith(("\t", "WARNING"))]
+    return "\n  ".join(["Spark did not start:", *telling[-5:], "`sasi doctor` may say why."])

@@ -1,0 +1,48 @@
+"""The folder that `sasi score` writes: sentences at its top, and the rest under these names."""
+
+import json
+
+from pyspark.sql import DataFrame, SparkSession
+
+from sasi_core.errors import InputError
+from sasi_core.schema import FLAT_SENTENCE, PRODUCT
+from sasi_jobs.io import storage
+from sasi_jobs.results import ScoreResult
+from sasi_jobs.runtime.session import spark_schema
+
+# Readers of Parquet folders pass over names that start with an underscore.
+MARKER = "_sasi.json"
+PRODUCTS = "_products"
+REJECTED = "_rejected"
+FORMAT_VERSION = 1
+
+
+def write_marker(folder: str, result: ScoreResult) -> None:
+    stored = json.dumps({"format_version": FORMAT_VERSION, **result}, indent=2)
+    storage.write_bytes(storage.join(folder, MARKER), f"{stored}\n".encode())
+
+
+def read_scores(spark: SparkSession, folder: str) -> tuple[DataFrame, DataFrame, dict[str, float]]:
+    """What `score` wrote: the sentences, the products, and the threshold by scoring id."""
+    marker = storage.join(folder, MARKER)
+    if not storage.exists(marker):
+        cause = f"it has no {MARKER}" if storage.exists(folder) else "there is no such folder"
+        raise InputError(f"{folder}: not the output of `sasi score`: {cause}.")
+    try:
+        stored = json.loads(storage.read_bytes(marker))
+        is_newer = stored["format_version"] > FORMAT_VERSION
+        model = {} if is_newer else stored["model"]
+        thresholds = {} if is_newer else {model["scoring_id"]: float(model["threshold"])}
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{marker}: the file is damaged. Run `sasi score` again.") from error
+    if is_newer:
+        raise InputError(f"{folder}: written by a newer version of sasi. Upgrade to read it.")
+    if not storage.exists(storage.join(folder, PRODUCTS)):
+        raise InputError(f"{folder}: {PRODUCTS} is missing. Run `sasi score` again.")
+    counts = spark.read.parquet(storage.spark_read_uri(storage.join(folder, PRODUCTS)))
+    products = counts.where("product_id IS NOT NULL").select(*PRODUCT.names, "attributes")
+    return read_sentences(spark, folder), products, thresholds
+
+
+def read_sentences(spark: SparkSession, folder: str) -> DataFrame:
+    return spark.read.schema(spark_schema(FLAT_SENTENCE)).parquet(storage.spark_read_uri(folder))

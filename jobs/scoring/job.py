@@ -1,0 +1,80 @@
+"""The stateless job: reviews in, a folder of plain Parquet out."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyspark.sql import DataFrame, Observation, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
+
+from sasi_core.models.base.model import Model
+from sasi_jobs.counts.products import product_counts
+from sasi_jobs.counts.reviews import review_summaries_flat
+from sasi_jobs.ingest.reading import Inputs, read_inputs
+from sasi_jobs.io import storage
+from sasi_jobs.results import Scored, ScoreResult
+from sasi_jobs.runtime import progress
+from sasi_jobs.runtime.caching import cached
+from sasi_jobs.scoring.folder import PRODUCTS, REJECTED, read_sentences, write_marker
+from sasi_jobs.scoring.transform import score_flat, with_names
+from sasi_jobs.settings.inputs import InputSettings
+
+_TOTALS = ("reviews", "sentences", "sarcastic_reviews", "sarcastic_sentences")
+
+
+def score(
+    spark: SparkSession,
+    reviews: Sequence[str] | DataFrame,
+    products: str | DataFrame | None,
+    model: Model,
+    folder: str,
+    settings: InputSettings,
+) -> ScoreResult:
+    """Fills an empty folder, such as `replacing_folder` gives."""
+    with read_inputs(spark, reviews, products, settings) as inputs:
+        with progress.stage(f"Scoring {inputs.counts.kept:,} reviews", spark):
+            # Spark's own writer, which reaches every store and commits one attempt of each task.
+            sentences = score_flat(with_names(inputs.reviews, inputs.products), model)
+            sentences.write.parquet(storage.spark_uri(folder), mode="overwrite")
+        with progress.stage("Counting per product", spark):
+            thresholds = {model.scoring_id: model.threshold}
+            summaries = review_summaries_flat(read_sentences(spark, folder), thresholds)
+            scored = _write_products(summaries, inputs.products, folder)
+        _write_rejected(inputs, folder)
+    result: ScoreResult = {
+        **inputs.summary(),
+        "scored": scored,
+        "model": {
+            "method": model.method,
+            "model_id": model.model_id,
+            "scoring_id": model.scoring_id,
+            "threshold": model.threshold,
+        },
+    }
+    write_marker(folder, result)
+    return result
+
+
+def _write_products(summaries: DataFrame, products: DataFrame, folder: str) -> Scored:
+    with cached(summaries, on_disk=True):
+        totals = Observation()
+        counts = product_counts(summaries, products).observe(
+            totals, *(F.expr(f"coalesce(sum({name}), 0) AS {name}") for name in _TOTALS)
+        )
+        counts.write.parquet(storage.spark_uri(storage.join(folder, PRODUCTS)))
+        return cast(Scored, totals.get)
+
+
+def _write_rejected(inputs: Inputs, folder: str) -> None:
+    uri = storage.join(folder, REJECTED)
+    if inputs.counts.rejected or inputs.product_totals.rejected:
+        inputs.rejected.hint("rebalance").sortWithinPartitions("source", "line").write.parquet(
+            storage.spark_uri(uri)
+        )
+        return
+    # An empty table needs no Spark job.
+    empty = pa.BufferOutputStream()
+    pq.write_table(to_arrow_schema(inputs.rejected.schema).empty_table(), empty)
+    storage.write_bytes(storage.join(uri, "part-00000.parquet"), empty.getvalue().to_pybytes())

@@ -1,0 +1,58 @@
+"""Gets a model to the executors once, and has each worker decode it once."""
+
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary, finalize
+
+from pyspark import SparkFiles
+from pyspark.sql import SparkSession
+
+from sasi_core.models.base.model import Model, Options
+from sasi_core.models.loading import from_files
+
+_shipped: WeakKeyDictionary[Any, dict[str, Any]] = WeakKeyDictionary()  # on the driver
+_decoded: dict[str, Model] = {}  # in a worker, which Spark reuses from task to task
+
+
+@dataclass(frozen=True)
+class ModelHandle:
+    """What a task carries: small, whatever the model's size."""
+
+    scoring_id: str
+    options: Options
+    source: Any  # a broadcast variable; under Spark Connect, each file's artifact name
+
+    def open(self) -> Model:
+        if self.scoring_id not in _decoded:
+            if isinstance(self.source, dict):
+                files = {n: Path(SparkFiles.get(a)).read_bytes() for n, a in self.source.items()}
+            else:
+                files = self.source.value
+            _decoded.clear()
+            _decoded[self.scoring_id] = from_files(files, "the shipped model", self.options)
+        return _decoded[self.scoring_id]
+
+
+def ship(spark: SparkSession, model: Model) -> ModelHandle:
+    sent = _shipped.setdefault(spark, {})
+    if model.model_id not in sent:
+        if hasattr(spark, "sparkContext"):
+            sent[model.model_id] = spark.sparkContext.broadcast(model.runtime_files())
+        else:
+            sent[model.model_id] = _as_artifacts(spark, model)
+    return ModelHandle(model.scoring_id, Options(**model.options), sent[model.model_id])
+
+
+def _as_artifacts(spark: SparkSession, model: Model) -> dict[str, str]:
+    """Spark Connect has no broadcast variables."""
+    folder = Path(tempfile.mkdtemp(prefix="sasi-model-"))
+    finalize(spark, shutil.rmtree, folder, ignore_errors=True)
+    names = {}
+    for name, content in model.runtime_files().items():
+        names[name] = f"sasi-{model.model_id}-{name}"
+        (folder / names[name]).write_bytes(content)
+        spark.addArtifact(str(folder / names[name]), file=True)
+    return names

@@ -1,0 +1,102 @@
+"""Scoring on Spark: one `mapInArrow` over reviews, with no shuffle of sentences."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
+
+from sasi_core import schema
+from sasi_core.errors import InputError
+from sasi_core.models.base.model import Model
+from sasi_core.models.loading import load_model
+from sasi_core.text.sentences import chunks
+from sasi_jobs.runtime.session import spark_schema
+from sasi_jobs.scoring.shipping import ship
+
+_READ = ("review_id", "product_id", "date", "rating", "title", "text", *schema.NAME_COLUMNS)
+
+
+def with_names(reviews: DataFrame, products: DataFrame) -> DataFrame:
+    """Adds the columns that name tags are made from. The product's title beats the review's."""
+    names = products.select("product_id", F.struct(*schema.NAME_COLUMNS).alias("names"))
+    own = {name: F.col(name) for name in schema.NAME_COLUMNS if name in reviews.columns}
+    return reviews.join(names, "product_id", "left").select(
+        *(name for name in reviews.columns if name not in own),
+        *(
+            F.coalesce(F.col("names")[name], own.get(name, F.lit(None))).alias(name)
+            for name in schema.NAME_COLUMNS
+        ),
+    )
+
+
+def score_reviews(
+    dataframe: DataFrame, model: Model | str | Path, *, keep: Sequence[str] = ()
+) -> DataFrame:
+    """A row per review with its scored sentences, and the input columns named in `keep`."""
+    loaded = model if isinstance(model, Model) else load_model(model)
+    handle = ship(dataframe.sparkSession, loaded)
+    inputs = worker_columns(dataframe, keep)
+
+    def score(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for reviews in in_chunks(batches):
+            scored = handle.open().score_reviews(reviews)
+            for name in keep:
+                scored = scored.append_column(reviews.field(name), reviews[name])
+            yield from scored.to_batches()
+
+    fields = [*spark_schema(schema.SCORED_REVIEW), *(inputs.schema[name] for name in keep)]
+    return inputs.mapInArrow(score, StructType(fields))
+
+
+def score_flat(dataframe: DataFrame, model: Model) -> DataFrame:
+    """A row per sentence, straight from the workers."""
+    handle = ship(dataframe.sparkSession, model)
+    # Constant columns are added in the JVM, where they cost nothing to pass along.
+    constants = {"model_id": F.lit(model.model_id), "scoring_id": F.lit(model.scoring_id)}
+    fields = {field.name: field for field in spark_schema(schema.FLAT_SENTENCE)}
+    if not model.interpret:
+        constants |= {n: F.lit(None).cast(fields[n].dataType) for n in schema.INTERPRETATION.names}
+    sent = [name for name in fields if name not in constants]
+
+    def score(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for reviews in in_chunks(batches):
+            yield from handle.open().score_flat(reviews).select(sent).to_batches()
+
+    scored = worker_columns(dataframe).mapInArrow(
+        score, StructType([fields[name] for name in sent])
+    )
+    return scored.withColumns(constants).select(*fields)
+
+
+def flatten(scored: DataFrame) -> DataFrame:
+    """From a row per review to a row per sentence."""
+    own = [name for name in schema.FLAT_SENTENCE.names if name not in schema.SCORED_SENTENCE.names]
+    return scored.select(*own, F.inline("sentences")).select(*schema.FLAT_SENTENCE.names)
+
+
+def in_chunks(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
+    for batch in batches:
+        if batch.num_rows:
+            yield from chunks(pa.Table.from_batches([batch]))
+
+
+def worker_columns(reviews: DataFrame, keep: Sequence[str] = ()) -> DataFrame:
+    """Only what the workers read, in the types that they expect."""
+    if "text" not in reviews.columns:
+        raise InputError(f"the reviews have no text column, only: {', '.join(reviews.columns)}")
+    types = {field.name: field.dataType for field in spark_schema(schema.REVIEW)}
+    given = dict(reviews.dtypes)
+    return reviews.select(
+        *(
+            # Spark would cut a timestamp to the session's day; the worker takes the UTC day.
+            F.col(name)
+            if (name, given[name]) == ("date", "timestamp")
+            else F.col(name).try_cast(types.get(name, "string")).alias(name)
+            for name in _READ
+            if name in given
+        ),
+        *(name for name in keep if name not in _READ),
+    )

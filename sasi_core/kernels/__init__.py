@@ -1,0 +1,1 @@
+"""How Numba code is compiled and cached, SIMD types, and hashing."""

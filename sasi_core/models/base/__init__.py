@@ -1,0 +1,1 @@
+"""What every model shares: the stored form, the way from texts to scores, and calibration."""

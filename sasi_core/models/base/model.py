@@ -1,0 +1,179 @@
+"""What every model shares: its identity, and the way from texts to tables of scores."""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from sasi_core import schema
+from sasi_core.errors import InputError
+from sasi_core.models.base.contents import Contents
+from sasi_core.patterns.word_classes import WordClasses
+from sasi_core.text.sentences import TEXT_VERSION, Sentences, chunks, prepare, split_reviews
+from sasi_core.text.strings import Texts, as_arrow
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a model is used, as against what it learnt."""
+
+    threshold: float | None = None
+    screen: float | None = None
+    interpret: bool = False
+    base_model: str | None = None
+
+
+class Scores(NamedTuple):
+    probability: np.ndarray
+    text_probability: np.ndarray
+    review_probability: np.ndarray  # one per input row, NaN where a row has no sentence
+
+
+def per_review(reduce: np.ufunc, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Reduces each review's sentences; NaN for a review that has none."""
+    filled = np.diff(starts) > 0
+    result = np.full((len(filled), *values.shape[1:]), np.nan)
+    result[filled] = reduce.reduceat(values, starts[:-1][filled], axis=0)
+    return result
+
+
+class Model(ABC):
+    classes: WordClasses
+
+    def __init__(self, contents: Contents, options: Options | None = None) -> None:
+        options = options or Options()
+        for name in ("threshold", "screen"):
+            if (value := getattr(options, name)) is not None and not 0 <= value <= 1:
+                raise InputError(f"{name} is a probability, from 0 to 1, not {value}")
+        if options.screen is not None and contents.method != "deep":
+            raise InputError(f"screen applies to the deep model only, not to {contents.method}")
+        self.contents, self.method, self.model_id = contents, contents.method, contents.model_id
+        own = contents.settings["threshold"]
+        self.threshold = float(own if options.threshold is None else options.threshold)
+        self.screen = None if options.screen is None else float(options.screen)
+        self.interpret = options.interpret
+        self.options = {name: getattr(self, name) for name in ("threshold", "screen", "interpret")}
+        interpretation = None
+        if self.interpret:
+            from sasi_core.irony import annotation
+
+            annotation.require_extra()
+            interpretation = annotation.VERSION
+        identity = [self.model_id, self.threshold, self.screen, interpretation, TEXT_VERSION]
+        self.scoring_id = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
+
+    def __repr__(self) -> str:
+        return f"<sasi model {self.model_id}, threshold {self.threshold:g}>"
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """The stored form, by file name."""
+        return self.contents.to_files()
+
+    def runtime_files(self) -> dict[str, bytes]:
+        """All that a worker with no network needs to score."""
+        return self.files
+
+    @abstractmethod
+    def predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
+        """`ratings` has an entry per input row: 1 to 5, or NaN."""
+
+    @abstractmethod
+    def evidence(self, sentences: Sentences) -> list[dict[str, Any]]:
+        """Per sentence, what moved its score."""
+
+    def score_sentences(self, texts: Texts, ratings: Iterable[Any] | None = None) -> pa.Table:
+        """A row per text, in order. A text is not split."""
+        if isinstance(texts, str):
+            raise InputError("score_sentences takes a list of texts; put a single one in a list")
+        rows = pa.table({"text": as_arrow(texts)})
+        if ratings is not None:
+            stars = _as_ratings(ratings)
+            if len(stars) != len(rows):
+                raise InputError(f"there are {len(rows):,} texts but {len(stars):,} ratings")
+            rows = rows.append_column("rating", stars)
+        return self.score_rows(rows)
+
+    def score_rows(self, rows: pa.Table) -> pa.Table:
+        """`score_sentences` for a table, which may also have `is_title` and product names."""
+        return pa.concat_tables(self._score(part, prepare(part))[0] for part in chunks(rows))
+
+    def score_reviews(self, reviews: pa.Table) -> pa.Table:
+        """A row per review, in order, with its scored sentences as a list."""
+        return pa.concat_tables(map(self._nested, chunks(_checked(reviews))))
+
+    def score_flat(self, reviews: pa.Table) -> pa.Table:
+        """A row per sentence, with its review's columns."""
+        return pa.concat_tables(map(self._flat, chunks(_checked(reviews))))
+
+    def _flat(self, reviews: pa.Table) -> pa.Table:
+        sentences = split_reviews(reviews)
+        own = [_column(reviews, n).take(sentences.row_of) for n in schema.FLAT_SENTENCE.names[:4]]
+        scored = self._score(reviews, sentences)[0].columns
+        return pa.table([*own, *scored, *self._identity(len(sentences))], schema.FLAT_SENTENCE)
+
+    def _score(self, rows: pa.Table, sentences: Sentences) -> tuple[pa.Table, Scores]:
+        stars = _column(rows, "rating").to_numpy()
+        scores = self.predict(sentences, np.where((stars >= 1) & (stars <= 5), stars, np.nan))
+        texts, flagged = sentences.texts.to_arrow(), scores.probability >= self.threshold
+        columns = [sentences.positions, texts, 1 + 4 * scores.probability, *scores[:2], flagged]
+        if self.interpret and flagged.any():
+            from sasi_core.irony.annotation import annotate
+
+            readings = annotate(texts.filter(flagged).to_pylist())
+            columns += readings.take(pa.array(np.cumsum(flagged) - 1, mask=~flagged)).columns
+        else:
+            columns += [pa.nulls(len(texts), field.type) for field in schema.INTERPRETATION]
+        return pa.table(columns, schema.SCORED_SENTENCE), scores
+
+    def _identity(self, rows: int) -> list[pa.Array]:
+        return [pa.repeat(self.model_id, rows), pa.repeat(self.scoring_id, rows)]
+
+    def _nested(self, reviews: pa.Table) -> pa.Table:
+        sentences = split_reviews(reviews)
+        scored, scores = self._score(reviews, sentences)
+        flagged = scores.probability >= self.threshold
+        parts = [column.combine_chunks() for column in scored.columns]
+        structs = pa.StructArray.from_arrays(parts, fields=list(schema.SCORED_SENTENCE))
+        columns = [
+            *(_column(reviews, name) for name in schema.SCORED_REVIEW.names[:4]),
+            pa.array(scores.review_probability, from_pandas=True),
+            np.bincount(sentences.row_of[flagged], minlength=len(reviews)) > 0,
+            *self._identity(len(reviews)),
+            pa.ListArray.from_arrays(sentences.starts.astype(np.int32), structs),
+        ]
+        return pa.table(columns, schema.SCORED_REVIEW)
+
+
+def _as_ratings(ratings: Any) -> pa.Array | pa.ChunkedArray:
+    try:
+        arrow = isinstance(ratings, pa.Array | pa.ChunkedArray)
+        return (ratings if arrow else pa.array(ratings, from_pandas=True)).cast(pa.float64())
+    except (pa.ArrowException, TypeError) as error:
+        raise InputError(f"ratings must be numbers or None: {error}") from error
+
+
+def _checked(reviews: pa.Table) -> pa.Table:
+    table = reviews if isinstance(reviews, pa.Table) else pa.table(reviews)
+    if "text" not in table.column_names:
+        raise InputError(f"the reviews have no text column, only: {', '.join(table.column_names)}")
+    return table
+
+
+def _column(rows: pa.Table, name: str) -> pa.ChunkedArray:
+    kind = schema.REVIEW.field(name).type
+    if name not in rows.column_names:
+        return pa.chunked_array([pa.nulls(len(rows), kind)])
+    try:
+        column = rows[name]
+        if pa.types.is_timestamp(column.type):  # the UTC day, whatever zone it is shown in
+            column = column.cast(pa.timestamp(column.type.unit))
+        return column.cast(kind)
+    except pa.ArrowException as error:
+        raise InputError(f"the column {name} cannot be read as {kind}: {error}") from error

@@ -1,0 +1,1 @@
+"""The `paper` model: SASI as published, its training and its cross-validation."""
