@@ -52,6 +52,8 @@ SCORED_SENTENCE = pa.schema(
         ("text_probability", pa.float64()),
         ("is_sarcastic", pa.bool_()),
         *INTERPRETATION,
+        # `irony` or `snark`. Null unless the sentence was flagged by a model that can tell.
+        ("kind", pa.string()),
     ]
 )
 
@@ -69,7 +71,9 @@ SCORED_REVIEW = pa.schema(
 FLAT_SENTENCE = pa.schema(
     [
         *(REVIEW.field(name) for name in ("review_id", "product_id", "date", "rating")),
-        *SCORED_SENTENCE,
+        *list(SCORED_SENTENCE)[:-1],
         *(SCORED_REVIEW.field(name) for name in ("model_id", "scoring_id")),
+        # Last, for programs that read the other columns by their places.
+        SCORED_SENTENCE.field("kind"),
     ]
 )

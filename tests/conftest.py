@@ -1,6 +1,7 @@
 """Fixtures for the whole suite. Spark starts once, and only if a test needs it."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -63,3 +64,17 @@ def sasi(request):
         return CliRunner().invoke(main, words, input=input, env=env, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    """Opens each shipped model once, since building its graph takes seconds."""
+    from sasi_core import load_model
+
+    @cache
+    def opened(name):
+        if name == "deep":
+            pytest.importorskip("safetensors", reason="needs the deep extra")
+        return load_model(name)
+
+    return opened

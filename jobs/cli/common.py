@@ -97,7 +97,7 @@ scoring_options = _options(
         "--screen",
         type=float,
         metavar="P",
-        help="Send deep only the sentences that hybrid puts above P.",
+        help="Send the network of cascade or deep only what hybrid puts above P.",
     ),
     click.option(
         "--interpret/--no-interpret",

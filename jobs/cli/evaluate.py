@@ -14,7 +14,7 @@ from sasi_jobs.cli.common import common_options, emit, input_options, settings_f
     "specs",
     metavar="M",
     multiple=True,
-    help="paper, hybrid, deep or a model folder. Repeat to compare.  [default: hybrid]",
+    help="cascade, hybrid, deep, paper or a folder. Repeat to compare.  [default: cascade]",
 )
 @click.option(
     "--threshold",

@@ -10,7 +10,9 @@ from sasi_jobs.cli import common
 @click.command("explain")
 @click.argument("text")
 @click.option("--rating", type=click.FloatRange(1, 5), metavar="N", help="The review's stars.")
-@click.option("--model", metavar="M", help="paper, hybrid, deep or a folder.  [default: hybrid]")
+@click.option(
+    "--model", metavar="M", help="cascade, hybrid, deep, paper or a folder.  [default: cascade]"
+)
 @click.option("--product-title", metavar="TITLE", help="The product, whose names become tags.")
 @common.scoring_options
 @common.common_options

@@ -9,7 +9,7 @@ lake_option = click.option("--lake", required=True, metavar="DIR", help="The lak
 model_option = click.option(
     "--model",
     metavar="M",
-    help="hybrid, deep, paper, a model's folder, or the id of one that the lake has used.  "
+    help="cascade, hybrid, deep, paper, a folder, or the id of a model that the lake has used.  "
     "[default: the lake's current model]",
 )
 

@@ -10,7 +10,9 @@ from sasi_jobs.cli import common
 @click.command("score")
 @click.argument("reviews", nargs=-1, required=True)
 @click.option("--out", required=True, metavar="DIR", help="The folder to write, or to replace.")
-@click.option("--model", metavar="M", help="paper, hybrid, deep or a folder.  [default: hybrid]")
+@click.option(
+    "--model", metavar="M", help="cascade, hybrid, deep, paper or a folder.  [default: cascade]"
+)
 @click.option("--products", metavar="FILE", help="The products' titles, brands and prices.")
 @common.scoring_options
 @common.input_options

@@ -11,7 +11,10 @@ from sasi_jobs.cli import common
 @click.argument("reviews", nargs=-1, required=True)
 @click.option("--out", required=True, metavar="MODEL", help="The model's folder.")
 @click.option(
-    "--method", type=click.Choice(["paper", "hybrid", "deep"]), default="hybrid", show_default=True
+    "--method",
+    type=click.Choice(["cascade", "hybrid", "deep", "paper"]),
+    default="cascade",
+    show_default=True,
 )
 @click.option("--products", metavar="FILE", help="The products' titles, brands and authors.")
 @click.option("--seed", metavar="FILE", help="Sentences labelled 1 to 5.  [default: the bundled]")
@@ -29,7 +32,7 @@ def command(
 ) -> None:
     """Fit a model to your reviews and, if you have one, your seed.
 
-    paper is built from nothing. hybrid and deep start from the shipped weights.
+    paper is built from nothing. The others start from the shipped weights.
     """
     from sasi_core.models.base.contents import MANIFEST
     from sasi_jobs.cli.render.models import render_train

@@ -61,7 +61,7 @@ def evaluate(
         which = "every" if gold.truth.all() else "no"
         progress.warn(f"{which} row is labelled sarcastic (3 to 5), so some figures are undefined.")
 
-    # Rewrites change no score, and screening would hide what the model itself does.
+    # Rewrites change no score, and a screen that was set for one model may not suit another.
     plain = settings.model_copy(update={"interpret": False, "screen": None})
     models = {spec: open_model(spec, plain) for spec in specs}
     predictions = []

@@ -52,7 +52,7 @@ def run(
 
     with job.recorded(), ExitStack() as reading, ExitStack() as exporting:
         # Whatever may be refused, and the slow reading, come before the lock.
-        chosen = models.resolve(store, model) if models.is_chosen(store, model) else None
+        chosen = models.resolve_for_run(store, model) if models.is_chosen(store, model) else None
         keys = None if delete is None else read_keys(spark, delete, store.settings.columns)
         staging = exporting.enter_context(export.new_folder(str(out), "sentences")) if out else None
         inputs = None

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from importlib import metadata, util
+from importlib import import_module, metadata
 from typing import Literal
 
 import pyarrow as pa
@@ -62,7 +62,11 @@ def examine(settings: Settings, scratch: str | None = None) -> list[Check]:
             "Under spark-submit, pass Delta's jars, as scripts/spark-submit does.",
             after=[spark, delta],
         )
-    return [*checks, spark, python, arrow, merge, _deep_extra(), _irony_extra()]
+    extras = (
+        _extra("deep", "sasi_core.models.deep.base"),
+        _extra("irony", "sasi_core.irony.annotation"),
+    )
+    return [*checks, spark, python, arrow, merge, *extras]
 
 
 def _attempt(
@@ -145,19 +149,9 @@ def _delta_merge(spark: SparkSession, folder: str) -> str:
     return "wrote, merged and read a table"
 
 
-def _deep_extra() -> Check:
-    needed = ("onnxruntime", "onnx", "tokenizers", "safetensors", "huggingface_hub")
-    if missing := [name for name in needed if util.find_spec(name) is None]:
-        remedy = "For `--model deep`, run `scripts/setup --all` or `pip install '.[deep]'`."
-        return Check("extra_deep", "optional", f"lacks {', '.join(missing)}", remedy)
-    return Check("extra_deep", "ok", "installed")
-
-
-def _irony_extra() -> Check:
-    from sasi_core.irony.annotation import require_extra
-
+def _extra(name: str, module: str) -> Check:
     try:
-        require_extra()
+        import_module(module).require_extra()
     except InputError as error:
-        return Check("extra_irony", "optional", "not installed", str(error))
-    return Check("extra_irony", "ok", "installed")
+        return Check(f"extra_{name}", "optional", "not installed", str(error))
+    return Check(f"extra_{name}", "ok", "installed")

@@ -31,7 +31,7 @@ class Settings(BaseSettings, InputSettings, LakeSettings, TrainingSettings):
         default=None,
         ge=0,
         le=1,
-        description="Send `deep` only the sentences that `hybrid` puts above this probability.",
+        description="Send the network only what `hybrid` puts above this probability.",
     )
     interpret: bool = Field(
         default=False, description="Add the literal reading to each flagged sentence."

@@ -112,7 +112,8 @@ def train_model(
     with progress.stage("Fitting", spark):
         if method == "paper":
             return fit_paper(enriched, classes, parameters, patterns, provenance=provenance)
-        from sasi_core.models.adaptation import CorpusFindings, adapt
+        from sasi_core.models.adaptation import adapt
+        from sasi_core.models.base.learning import CorpusFindings
 
         sample = passes.sample_reviews(corpus, _ANCHOR_REVIEWS)
         taught = (None, None) if own is None else (labelled, Examples(acquired))

@@ -10,7 +10,7 @@ from sasi_core.schema import INTERPRETATION
 from sasi_core.text.sentences import split_reviews
 from sasi_core.text.strings import as_arrow
 
-_HEADLINE = ("score", "probability", "text_probability", "is_sarcastic")
+_HEADLINE = ("score", "probability", "text_probability", "is_sarcastic", "kind")
 
 
 def explain(

@@ -8,9 +8,10 @@ from sasi_core.errors import InputError
 from sasi_core.models.base.contents import ARRAYS, MANIFEST, Contents
 from sasi_core.models.base.model import Model, Options
 
-DEFAULT_MODEL = "hybrid"
+DEFAULT_MODEL = "cascade"
 SHIPPED = Path(__file__).parent / "shipped"
 _CLASSES = {
+    "cascade": ("sasi_core.models.cascade.model", "CascadeModel"),
     "paper": ("sasi_core.models.paper.model", "PaperModel"),
     "hybrid": ("sasi_core.models.hybrid.model", "HybridModel"),
     "deep": ("sasi_core.models.deep.model", "DeepModel"),
@@ -26,7 +27,7 @@ def load_model(
     interpret: bool = False,
     base_model: str | None = None,
 ) -> Model:
-    """`model` is "hybrid", "deep", "paper" or a folder; the rest are the settings so named."""
+    """`model` is one of `METHODS` or a folder; the rest are the settings so named."""
     folder = SHIPPED / model if model in METHODS else Path(model)
     if not folder.is_dir():
         raise InputError(f"{model}: no such model; give {', '.join(METHODS)} or a model's folder")
@@ -48,4 +49,6 @@ def from_files(files: Mapping[str, bytes], where: str, options: Options) -> Mode
 
 def from_contents(contents: Contents, options: Options) -> Model:
     module, name = _CLASSES[contents.method]
+    if contents.method == "deep" and "context" not in contents.settings:
+        module, name = "sasi_core.models.deep.format_1", "Format1DeepModel"
     return getattr(import_module(module), name)(contents, options)

@@ -9,6 +9,7 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from threadpoolctl import threadpool_limits
 
 from sasi_core import load_model
-from sasi_core.models.deep import base
+from sasi_core.models.network.architecture import ROBERTA
 from sasi_core.text.sentences import split_reviews
 
 Pair = dict[str, float]
@@ -87,23 +88,33 @@ def deep(reviews: pa.Table) -> Pair:
     """The peer has the adapter merged in, and batches of 32 sorted by length."""
     import torch
 
-    from sasi_core.models.deep.finetune import Network
+    from sasi_core.models.network.finetuning import TrainableNetwork
 
     torch.set_num_threads(1)
-    model, texts = load_model("deep"), texts_of(reviews)
-    weights, adapter = model.base_weights(), model.adapter
+    model, sentences = load_model("deep"), split_reviews(reviews)
+    weights, adapter = model.base_weights(), model.learnt
     for name in (name.removesuffix(".up") for name in adapter if name.endswith(".up")):
         weights[f"{name}.weight"] += adapter[f"{name}.up"].astype("f4") @ adapter[f"{name}.down"]
-    network = Network(weights, {name: adapter[name] for name in ("head.weight", "head.bias")})
-    tokenizer = base.Tokenizer(base.locate(base.TOKENIZER, None).read_text("utf-8"))
+    head = {name: adapter[name] for name in ("head.weight", "head.bias")}
+    network = TrainableNetwork(ROBERTA, weights, head)
 
     def in_pytorch() -> None:
-        sequences = sorted(tokenizer(texts), key=len)
+        passages = model.passages(sentences, np.ones(len(sentences), bool))
+        by_length = sorted(passages, key=lambda passage: len(passage.ids))
         with torch.inference_mode():
-            for start in range(0, len(sequences), 32):
-                network(sequences[start : start + 32])
+            for start in range(0, len(by_length), 32):
+                network(by_length[start : start + 32])
 
-    return rates(len(texts), ours=lambda: model.score_sentences(texts), peer=in_pytorch)
+    return rates(len(sentences), ours=lambda: model.score_reviews(reviews), peer=in_pytorch)
+
+
+def cascade(reviews: pa.Table) -> Pair:
+    """`deep` gets a fiftieth of the reviews, so that the two take about as long."""
+    found = {}
+    for side, name, part in (("ours", "cascade", reviews), ("peer", "deep", reviews[::50])):
+        score = partial(load_model(name).score_reviews, part)
+        found |= rates(len(texts_of(part)), **{side: score})
+    return found
 
 
 def compare(data: Path = corpus.DATA) -> dict[str, Pair]:
@@ -111,7 +122,7 @@ def compare(data: Path = corpus.DATA) -> dict[str, Pair]:
     products = pyarrow.csv.read_csv(data / "products.csv").select(["product_id", "product_title"])
     reviews = reviews.join(products, "product_id", use_threads=False)
     # Slower pairs get an evenly spread part of the corpus.
-    steps = {hybrid: 8, paper: 80, paper_reference: 10_000}
+    steps = {cascade: 80, hybrid: 8, paper: 80, paper_reference: 10_000}
     if find_spec("torch"):
         steps[deep] = 2_500
     with threadpool_limits(1):

@@ -16,6 +16,7 @@ import spark_peers
 
 # Each pair's name, and the least that our speed over the peer's may be.
 PAIRS = {
+    "cascade": ("`cascade`", "`deep` on every sentence", 50),
     "hybrid": ("`hybrid` from raw reviews", "HashingVectorizer and a dot product", 3),
     "spark_ml": ("`sasi score`, `local[2]`", "Spark ML's text pipeline", 4),
     "floor": ("`sasi score`, `local[2]`", "Regex split and write, no scoring", 1 / 2.5),

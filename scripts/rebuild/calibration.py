@@ -1,56 +1,61 @@
-"""Turns signals into probabilities for real traffic, and chooses the threshold."""
+"""Turns logits into probabilities for real traffic, and chooses thresholds and the screen."""
 
 import numpy as np
 import pandas as pd
+from held_out import Sample
 from sklearn.linear_model import LogisticRegression
 
-from sasi_core.models.base.signals import Terms, combine, logistic
+from sasi_core.models.base.signals import Terms
 
-# `text_probability` weighs its two signals by this, not by a fit: the fit would drop the second,
-# which is what finds parodies and ironic passages.
-PASSAGE_SHARE = 0.6
-# The labelled reviews are one third ironic. Real ones are taken to be about one in twenty.
-REAL_REVIEW_SHARE = 0.05
-MIN_FLAGGED = 0.0006
+_BY_RATING = ("displeasure", "clash", "judged_by_rating")
+# Half of the sample is bad reviews. Without a rating, a text is taken to come from a corpus where
+# they are this much rarer.
+_BAD_REVIEW_WEIGHT = 0.4
+# A few products draw hundreds of parodies. None counts for more sarcastic sentences than this.
+_MOST_PER_FAMILY = {True: 60, False: 8}  # by whether the reviews are bad
 
 
-def _fit(terms: Terms, truth: np.ndarray, weights: np.ndarray | None, c: float) -> dict[str, float]:
-    table = pd.DataFrame(terms).astype(float)
-    centre, spread = table.mean(), table.std()
-    fitted = LogisticRegression(C=c, max_iter=1000).fit((table - centre) / spread, truth, weights)
-    slopes = fitted.coef_[0] / spread
-    found = {**slopes, "intercept": fitted.intercept_[0] - slopes @ centre}
+def _weights(rows: pd.DataFrame) -> pd.Series:
+    found = (rows.truth * rows.weight).groupby([rows.family_id, rows.is_bad]).transform("sum")
+    return rows.weight * (rows.is_bad.map(_MOST_PER_FAMILY) / found).clip(upper=1)
+
+
+def _fit(terms: pd.DataFrame, truth: pd.Series, weights: pd.Series) -> dict[str, float]:
+    centre, spread = terms.mean(), terms.std()
+    regression = LogisticRegression(C=0.1, max_iter=1000)
+    regression.fit((terms - centre) / spread, truth, weights)
+    slopes = regression.coef_[0] / spread
+    found = {**slopes, "intercept": regression.intercept_[0] - slopes @ centre}
     return {name: round(float(value), 4) for name, value in found.items()}
 
 
-def for_sentences(terms: Terms, truth: np.ndarray, weights: np.ndarray) -> dict:
-    """From a stratified sample; `weights` is how many corpus sentences each row stands for."""
-    shares = {"sarcastic": 1 - PASSAGE_SHARE, "ironic_passage": PASSAGE_SHARE}
-    blend = combine({"intercept": 0, **shares}, terms)
-    text = _fit({"blend": blend, "title": terms["title"]}, truth, weights, 0.1)
-    slope = text.pop("blend")
-    text |= {name: round(slope * share, 4) for name, share in shares.items()}
-    return {"text": text, "rated": _fit(terms, truth, weights, 0.1)}
+def for_text(terms: Terms, sample: Sample, among: np.ndarray) -> dict[str, float]:
+    table = pd.DataFrame(terms).astype(float).drop(columns=list(_BY_RATING), errors="ignore")
+    rows = sample.rows[among]
+    return _fit(
+        table[among],
+        rows.truth,
+        _weights(sample.rows)[among] * np.where(rows.is_bad, _BAD_REVIEW_WEIGHT, 1),
+    )
 
 
-def for_reviews(terms: Terms, truth: np.ndarray) -> dict:
-    unrated = {name: values for name, values in terms.items() if name != "displeasure"}
-    fits = {
-        "review_text": _fit(unrated, truth, None, 0.3),
-        "review_rated": _fit(terms, truth, None, 0.3),
-    }
-    odds = REAL_REVIEW_SHARE / (1 - REAL_REVIEW_SHARE) * (1 - truth.mean()) / truth.mean()
-    return {n: w | {"intercept": round(w["intercept"] + np.log(odds), 4)} for n, w in fits.items()}
+def for_rated(terms: Terms, sample: Sample, among: np.ndarray) -> dict[str, float]:
+    among = among & sample.rows.rating.notna().to_numpy()
+    rows = sample.rows[among]
+    return _fit(pd.DataFrame(terms).astype(float)[among], rows.truth, _weights(sample.rows)[among])
 
 
-def threshold(
-    rated: dict[str, float], terms: Terms, truth: np.ndarray, weights: np.ndarray, precision: float
-) -> float:
-    """The lowest that reaches `precision` on the sample, yet flags at least `MIN_FLAGGED`."""
-    probability = logistic(combine(rated, terms))
+def precision_and_recall(rows: pd.DataFrame, flagged: np.ndarray) -> tuple[float, float]:
+    found = rows.weight[flagged & rows.truth].sum()
+    return found / max(rows.weight[flagged].sum(), 1e-9), found / max(
+        rows.weight[rows.truth].sum(), 1e-9
+    )
+
+
+def threshold(sample: Sample, probability: np.ndarray, precision: float) -> float:
+    """The lowest from which this share of the flags in bad reviews are right."""
+    bad = sample.rows.is_bad.to_numpy()
     for candidate in np.arange(10, 96) / 100:
-        flagged = probability >= candidate
-        share = weights[probability >= candidate + 0.01].sum() / weights.sum()
-        if share < MIN_FLAGGED or np.average(truth[flagged], weights=weights[flagged]) >= precision:
+        if precision_and_recall(sample.rows[bad], probability[bad] >= candidate)[0] >= precision:
             break
     return float(candidate)

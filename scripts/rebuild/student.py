@@ -1,30 +1,63 @@
-"""Trains `hybrid` in PyTorch on the teacher's scores and the labels, and stores it in integers."""
+"""Trains `hybrid` in PyTorch, and stores it in integers."""
 
 from collections import Counter
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import torch
 from sklearn.decomposition import PCA
 from torch.nn import functional
 
+from sasi_core import load_model
 from sasi_core.kernels.hashing import keys_of
+from sasi_core.models.base.contents import Contents
+from sasi_core.models.base.signals import IRONIC_PASSAGE
 from sasi_core.models.deep import base
 from sasi_core.models.hybrid import ngrams, windows
 from sasi_core.models.hybrid.model import punctuation_features
+from sasi_core.models.network.passages import Tokenizer
 from sasi_core.patterns.phrases import PatternIndex
-from sasi_core.text.sentences import Sentences
+from sasi_core.patterns.word_classes import WordClasses, count_words
+from sasi_core.text.sentences import Sentences, prepare
 
 VOCABULARY, DIMENSIONS = 30_000, 128
-EPOCHS, BATCH = 4, 256
+EPOCHS, BATCH = 3, 512
+# How much each source of labels counts, and then each of the four signals.
+TRUST = {"whole": 1, "single": 0.7, "written": 0.4, "unread": 0.6, "filatova": 0.6}
+EMPHASIS = {"sarcastic": 1, "ironic_passage": 2.5, "pleased": 0.15, "irony": 0.5}
 WORD_DROPOUT, NGRAM_DROPOUT = 0.08, 0.3
+
+
+def fit(table: pd.DataFrame) -> Contents:
+    """A `hybrid` that is not calibrated yet, with the patterns that `paper` selected."""
+    paper = load_model("paper").contents.fitted
+    classes = WordClasses(**paper["word_classes"])
+    table = table.assign(
+        pleased=(table.rating > 3).where(table.rating.notna() & (table.rating != 3))
+    )
+    table = pd.concat([table, table[table.source == "filatova"]], ignore_index=True)
+    # Half go untagged, as the model must also do without a product's names.
+    table.loc[table.index[::2], "product_title"] = None
+    sentences = prepare(pa.Table.from_pandas(table[["text", "product_title", "category"]]))
+    counts = Counter(dict(zip(*count_words(sentences).to_pydict().values(), strict=True)))
+    counts.update(dict.fromkeys(classes.symbols[1:], counts.total()))
+    targets = table[list(EMPHASIS)].to_numpy(np.float32)
+    importance = ~np.isnan(targets) * np.outer(table.source.map(TRUST), list(EMPHASIS.values()))
+    importance[:, IRONIC_PASSAGE] *= table.passage_weight**1.5
+    index = PatternIndex(paper["patterns"], classes)
+    student = Student(*word_vectors(counts), index, len(paper["patterns"]))
+    arrays = student.fit(sentences, np.nan_to_num(targets), importance)
+    fitted = {name: paper[name] for name in ("patterns", "word_classes")}
+    return Contents("hybrid", {"threshold": 0.5}, fitted, arrays)
 
 
 def word_vectors(counts: Counter[str]) -> tuple[list[str], np.ndarray]:
     """The most frequent tokens, each starting from the base network's own embedding of it."""
     words = [word for word, _ in sorted(counts.items(), key=lambda p: (-p[1], p[0]))[:VOCABULARY]]
     embeddings = base.load_weights(None)["embeddings.word_embeddings.weight"]
-    pieces = base.Tokenizer(base.locate(base.TOKENIZER, None).read_text())(words)
-    vectors = np.array([embeddings[ids[1:-1]].mean(axis=0) for ids in pieces])
+    tokenizer = Tokenizer(base.locate(base.TOKENIZER, None).read_text())
+    vectors = np.array([embeddings[tokenizer(word)].mean(axis=0) for word in words])
     vectors = PCA(DIMENSIONS, random_state=0).fit_transform(vectors)
     return words, np.vstack([np.zeros((2, DIMENSIONS)), vectors / vectors.std()]).astype("f4")
 
@@ -43,15 +76,15 @@ class Student:
         torch.manual_seed(0)
         self.words, self.index = keys_of(words), index
         self.sparse = {
-            "ngrams": torch.zeros(1 << ngrams.BITS, 3),
-            "patterns": torch.zeros(patterns, 3),
+            "ngrams": torch.zeros(1 << ngrams.BITS, len(EMPHASIS)),
+            "patterns": torch.zeros(patterns, len(EMPHASIS)),
             "words": torch.tensor(vectors),
         }
         self.dense = {
             "filters": torch.randn(DIMENSIONS, 3 * windows.CHANNELS) * 0.03,
             "kinds": torch.zeros(5, windows.CHANNELS),
-            "readout": torch.randn(2, 3, windows.CHANNELS) * 0.02,
-            "punctuation": torch.tensor([[0.0] * 3] * 5 + [[-2.5, -2, 0]]),
+            "readout": torch.randn(2, len(EMPHASIS), windows.CHANNELS) * 0.02,
+            "punctuation": torch.tensor([[0.0] * 4] * 5 + [[-3.0, -1.5, -1, 0]]),
         }
         for tensor in (self.sparse | self.dense).values():
             tensor.requires_grad_()
@@ -61,12 +94,9 @@ class Student:
         sentences: Sentences,
         targets: np.ndarray,
         importance: np.ndarray,
-        views: tuple[str, ...],
     ) -> dict[str, np.ndarray]:
         """`targets` and `importance` have a column per signal. Returns the model's arrays."""
         self._read(sentences)
-        if "windows" not in views:
-            self.dense["readout"].data.zero_()
         rates = {"ngrams": 0.12, "patterns": 0.02, "words": 0.04}
         groups = [{"params": [self.sparse[name]], "lr": rate} for name, rate in rates.items()]
         sparse = torch.optim.Adagrad(groups, initial_accumulator_value=0.003)
@@ -76,7 +106,7 @@ class Student:
         for _ in range(EPOCHS):
             for rows in np.array_split(random.permutation(len(targets)), batches):
                 loss = functional.binary_cross_entropy_with_logits(
-                    self._logits(rows, views, random),
+                    self._logits(rows, random),
                     torch.tensor(targets[rows], dtype=torch.float32),
                     torch.tensor(importance[rows], dtype=torch.float32),
                     reduction="sum",
@@ -102,22 +132,16 @@ class Student:
         found = functional.embedding(torch.tensor(distinct).long(), self.sparse[name], sparse=True)
         return found.index_select(0, torch.tensor(inverse))
 
-    def _logits(
-        self, rows: np.ndarray, views: tuple[str, ...], random: np.random.Generator
-    ) -> torch.Tensor:
-        used = torch.tensor([float("punctuation" in views)] * 5 + [1.0])
-        logits = (self.punctuation[rows] * used) @ self.dense["punctuation"]
-        if "ngrams" in views:
-            items, owner = _ranges(self.bucket_offsets, rows)
-            kept = random.random(len(items)) > NGRAM_DROPOUT
-            weights = self._look_up("ngrams", self.buckets[items[kept]].astype(np.int64))
-            sums = torch.zeros_like(logits).index_add(0, torch.tensor(owner[kept]), weights)
-            logits = logits + sums * self.scales[rows, None] / (1 - NGRAM_DROPOUT)
-        if "patterns" in views:
-            items, owner = _ranges(self.match_offsets, rows)
-            weights = self._look_up("patterns", self.matches[items])
-            logits = logits.index_add(0, torch.tensor(owner), weights)
-        return logits + self._windows(rows, random) if "windows" in views else logits
+    def _logits(self, rows: np.ndarray, random: np.random.Generator) -> torch.Tensor:
+        logits = self.punctuation[rows] @ self.dense["punctuation"]
+        items, owner = _ranges(self.bucket_offsets, rows)
+        kept = random.random(len(items)) > NGRAM_DROPOUT
+        weights = self._look_up("ngrams", self.buckets[items[kept]].astype(np.int64))
+        sums = torch.zeros_like(logits).index_add(0, torch.tensor(owner[kept]), weights)
+        logits = logits + sums * self.scales[rows, None] / (1 - NGRAM_DROPOUT)
+        items, owner = _ranges(self.match_offsets, rows)
+        weights = self._look_up("patterns", self.matches[items])
+        return logits.index_add(0, torch.tensor(owner), weights) + self._windows(rows, random)
 
     def _windows(self, rows: np.ndarray, random: np.random.Generator) -> torch.Tensor:
         items, owner = _ranges(self.tokens.offsets, rows)

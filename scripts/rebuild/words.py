@@ -1,8 +1,17 @@
-"""Finds the everyday words, which a product's title may hold without their being its name."""
+"""Lists the everyday words, which a product's title may hold without their being its name.
+
+    python scripts/rebuild/words.py DATA > sasi_core/data/common_words.txt
+
+The list decides name tags, so a new one needs a new `TEXT_VERSION`.
+"""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
+
+import corpora
 
 MIN_COUNT, MIN_LOWER_SHARE = 8, 0.55
 
@@ -18,3 +27,8 @@ def common_words(texts: Iterable[str]) -> list[str]:
         for word, count in total.items()
         if count >= MIN_COUNT and written[word] >= MIN_LOWER_SHARE * count
     )
+
+
+if __name__ == "__main__":
+    amazon = corpora.reviews(Path(sys.argv[1])).query("corpus in ('electronics', 'mixed')")
+    print(*common_words(amazon.text), sep="\n")

@@ -125,6 +125,7 @@ def render_sheet(console: Console, document: LabelResult) -> None:
     lines = [
         f"Wrote {document['sentences']:,} sentences to {out}; {document['flagged']:,} are flagged.",
         "Fill in `label`: 1 is not sarcastic, 3 a hint of sarcasm, 5 clearly sarcastic.",
+        "Irony counts, and so does snark: a judgement that is meant, but put as mockery.",
     ]
     if document["draw"] == "teach":
         lines += [f"Then: sasi train REVIEWS --seed {out} --out MODEL"]

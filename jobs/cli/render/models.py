@@ -60,7 +60,8 @@ def _lines(sentence: dict[str, Any]) -> dict[str, str | None]:
     return {
         "score": f"{sentence['score']:.1f} of 5, probability {sentence['probability']:.2f}"
         f" ({sentence['text_probability']:.2f} from the text alone)"
-        + (", flagged" if sentence["is_sarcastic"] else ""),
+        + (", flagged" if sentence["is_sarcastic"] else "")
+        + (f" as {sentence['kind']}" if sentence["kind"] else ""),
         "meant": sentence.get("literal"),
         "words": "  ".join(f"{word['word']} {word['effect']:+.1f}" for word in words),
         "classes": " ".join(

@@ -34,6 +34,21 @@ def resolve(lake: Lake, choice: ModelChoice) -> Model:
     return open_model(str(choice), lake.settings)
 
 
+def resolve_for_run(lake: Lake, choice: ModelChoice) -> Model:
+    """A scheduled `--model hybrid` must not switch models because sasi was upgraded."""
+    model, current = resolve(lake, choice), lake.manifest.scorings.get(lake.manifest.current or "")
+    if current is None or choice != current.method or model.model_id == current.model_id:
+        return model
+    held = open_model(_readable(folder(lake, current.model_id)), lake.settings)
+    if "built_by" not in held.contents.provenance:  # The user trained it, and now asks for ours.
+        return model
+    progress.note(
+        f"The lake keeps {held.model_id}, which an earlier sasi shipped. "
+        f"`sasi backfill --model {choice}` moves it to {model.model_id}."
+    )
+    return held
+
+
 def adopt(lake: Lake, model: Model, *, as_current: bool) -> None:
     """Store the model and how it scores. This comes before any score that names it."""
     manifest = lake.manifest
@@ -57,9 +72,12 @@ def folder(lake: Lake, model_id: str) -> str:
 def _open_stored(lake: Lake, scoring: Scoring) -> Model:
     options = scoring.model_dump(include=_OPTIONS) | _given_options(lake)
     settings = lake.settings.model_copy(update=options)
-    uri = folder(lake, scoring.model_id)
+    return open_model(_readable(folder(lake, scoring.model_id)), settings)
+
+
+def _readable(uri: str) -> str:
     # A lake may be given as `~/lake` or `file:/lake`, which only `storage` understands.
-    return open_model(storage.locate(uri)[1] if storage.scheme(uri) == "file" else uri, settings)
+    return storage.locate(uri)[1] if storage.scheme(uri) == "file" else uri
 
 
 def _given_options(lake: Lake) -> dict[str, Any]:

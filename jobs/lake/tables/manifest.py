@@ -12,7 +12,7 @@ from sasi_jobs.io import storage
 from sasi_jobs.results import ModelSummary
 
 FILE = "lake.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Scoring(BaseModel):

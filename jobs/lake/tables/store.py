@@ -9,6 +9,7 @@ from sasi_core.errors import InputError
 from sasi_jobs.io import storage
 from sasi_jobs.lake.tables import manifest as manifests
 from sasi_jobs.lake.tables.lock import Lock, is_held
+from sasi_jobs.lake.tables.migrations import migrate
 from sasi_jobs.lake.tables.schema import TABLES
 from sasi_jobs.lake.tables.table import Table
 from sasi_jobs.settings import Settings
@@ -49,6 +50,7 @@ class Lake:
                 table.known_version = table.version()
             self._lock = lock
             try:
+                migrate(self.manifest, self.scores)
                 yield
             finally:
                 self._lock = None

@@ -97,6 +97,11 @@ class Table:
                     merge.whenMatchedDelete().execute()
         return count
 
+    def add_column(self, definition: str) -> None:
+        """Changes only the table's description: the rows that are there read as null."""
+        with self._writing():
+            self._alter(f"ADD COLUMNS ({definition})")
+
     def _save(self, rows: DataFrame, mode: str) -> None:
         writer = self._conform(rows).write.format("delta").mode(mode)
         if not self.exists():
@@ -137,8 +142,10 @@ class Table:
             and size >= self._deletion_vectors_bytes
             and _DELETION_VECTORS not in properties
         ):
-            table = f"delta.`{self._uri.replace('`', '``')}`"
-            self._spark.sql(f"ALTER TABLE {table} SET TBLPROPERTIES ({_DELETION_VECTORS} = true)")
+            self._alter(f"SET TBLPROPERTIES ({_DELETION_VECTORS} = true)")
+
+    def _alter(self, change: str) -> None:
+        self._spark.sql(f"ALTER TABLE delta.`{self._uri.replace('`', '``')}` {change}")
 
 
 @contextmanager

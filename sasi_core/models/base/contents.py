@@ -14,7 +14,7 @@ import numpy as np
 
 from sasi_core.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, ARRAYS = "model.json", "arrays.npz"
 
 
@@ -35,6 +35,10 @@ class Contents:
             digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
             digest.update(array.tobytes())
         return f"{self.method}-{digest.hexdigest()[:12]}"
+
+    def arrays_under(self, prefix: str) -> dict[str, np.ndarray]:
+        named = self.arrays.items()
+        return {name.removeprefix(prefix): a for name, a in named if name.startswith(prefix)}
 
     def to_files(self) -> dict[str, bytes]:
         manifest = {"format_version": FORMAT_VERSION, "model_id": self.model_id}

@@ -18,6 +18,8 @@ from sasi_core.patterns.word_classes import WordClasses
 from sasi_core.text.sentences import TEXT_VERSION, Sentences, chunks, prepare, split_reviews
 from sasi_core.text.strings import Texts, as_arrow
 
+_KINDS = pa.array(["snark", "irony"])
+
 
 @dataclass(frozen=True)
 class Options:
@@ -32,7 +34,10 @@ class Options:
 class Scores(NamedTuple):
     probability: np.ndarray
     text_probability: np.ndarray
-    review_probability: np.ndarray  # one per input row, NaN where a row has no sentence
+    # Whether a sentence, if sarcastic, is irony and not snark. None if the model cannot tell.
+    is_irony: np.ndarray | None = None
+    # One per input row, where it is not that of the row's most probable sentence.
+    review_probability: np.ndarray | None = None
 
 
 def per_review(reduce: np.ufunc, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -45,14 +50,15 @@ def per_review(reduce: np.ufunc, values: np.ndarray, starts: np.ndarray) -> np.n
 
 class Model(ABC):
     classes: WordClasses
+    has_screen = False
 
     def __init__(self, contents: Contents, options: Options | None = None) -> None:
         options = options or Options()
         for name in ("threshold", "screen"):
             if (value := getattr(options, name)) is not None and not 0 <= value <= 1:
                 raise InputError(f"{name} is a probability, from 0 to 1, not {value}")
-        if options.screen is not None and contents.method != "deep":
-            raise InputError(f"screen applies to the deep model only, not to {contents.method}")
+        if options.screen is not None and not self.has_screen:
+            raise InputError(f"screen applies to cascade and deep only, not to {contents.method}")
         self.contents, self.method, self.model_id = contents, contents.method, contents.model_id
         own = contents.settings["threshold"]
         self.threshold = float(own if options.threshold is None else options.threshold)
@@ -83,6 +89,11 @@ class Model(ABC):
     @abstractmethod
     def predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
         """`ratings` has an entry per input row: 1 to 5, or NaN."""
+
+    def text_logits(self, sentences: Sentences) -> np.ndarray:
+        unrated = np.full(len(sentences.starts) - 1, np.nan)
+        chances = self.predict(sentences, unrated).text_probability.clip(1e-12, 1 - 1e-12)
+        return np.log(chances / (1 - chances))
 
     @abstractmethod
     def evidence(self, sentences: Sentences) -> list[dict[str, Any]]:
@@ -115,8 +126,10 @@ class Model(ABC):
     def _flat(self, reviews: pa.Table) -> pa.Table:
         sentences = split_reviews(reviews)
         own = [_column(reviews, n).take(sentences.row_of) for n in schema.FLAT_SENTENCE.names[:4]]
-        scored = self._score(reviews, sentences)[0].columns
-        return pa.table([*own, *scored, *self._identity(len(sentences))], schema.FLAT_SENTENCE)
+        *scored, kind = self._score(reviews, sentences)[0].columns
+        return pa.table(
+            [*own, *scored, *self._identity(len(sentences)), kind], schema.FLAT_SENTENCE
+        )
 
     def _score(self, rows: pa.Table, sentences: Sentences) -> tuple[pa.Table, Scores]:
         stars = _column(rows, "rating").to_numpy()
@@ -130,7 +143,10 @@ class Model(ABC):
             columns += readings.take(pa.array(np.cumsum(flagged) - 1, mask=~flagged)).columns
         else:
             columns += [pa.nulls(len(texts), field.type) for field in schema.INTERPRETATION]
-        return pa.table(columns, schema.SCORED_SENTENCE), scores
+        kinds: pa.Array = pa.nulls(len(texts), pa.string())
+        if scores.is_irony is not None:
+            kinds = _KINDS.take(pa.array(scores.is_irony.astype(np.int8), mask=~flagged))
+        return pa.table([*columns, kinds], schema.SCORED_SENTENCE), scores
 
     def _identity(self, rows: int) -> list[pa.Array]:
         return [pa.repeat(self.model_id, rows), pa.repeat(self.scoring_id, rows)]
@@ -139,11 +155,14 @@ class Model(ABC):
         sentences = split_reviews(reviews)
         scored, scores = self._score(reviews, sentences)
         flagged = scores.probability >= self.threshold
+        probability = scores.review_probability
+        if probability is None:
+            probability = per_review(np.maximum, scores.probability, sentences.starts)
         parts = [column.combine_chunks() for column in scored.columns]
         structs = pa.StructArray.from_arrays(parts, fields=list(schema.SCORED_SENTENCE))
         columns = [
             *(_column(reviews, name) for name in schema.SCORED_REVIEW.names[:4]),
-            pa.array(scores.review_probability, from_pandas=True),
+            pa.array(probability, from_pandas=True),
             np.bincount(sentences.row_of[flagged], minlength=len(reviews)) > 0,
             *self._identity(len(reviews)),
             pa.ListArray.from_arrays(sentences.starts.astype(np.int32), structs),

@@ -1,54 +1,60 @@
-"""What `hybrid` and `deep` share: three signals per sentence, calibrated into probabilities."""
+"""From a scorer's logits for each sentence to calibrated probabilities."""
 
-from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from sasi_core.models.base.model import Model, Scores, per_review
+from sasi_core.models.base.model import Scores, per_review
 from sasi_core.text.sentences import Sentences
-from sasi_core.text.strings import Strings
-from sasi_core.text.tokens import Tokens, tokenise
 
-# Logits of: the sentence is sarcastic; it lies in an ironic passage; it sounds pleased.
-SARCASTIC, IRONIC_PASSAGE, PLEASED = range(3)
+# Logits of: the sentence is sarcastic; it lies in an ironic passage; it sounds pleased; if it is
+# sarcastic, it is irony and not snark. Models of format 1 have only the first three.
+SARCASTIC, IRONIC_PASSAGE, PLEASED, IRONY = range(4)
 Terms = dict[str, np.ndarray]
-_MOST_WORDS_EXPLAINED = 100
+# Stands in for the neighbour that a sentence lacks.
+_USUAL_CHANCE = 0.03
 
 
 def logistic(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-np.clip(logits, -40, 40)))
 
 
-def _displeasure(ratings: np.ndarray) -> np.ndarray:
+def displeasure(ratings: np.ndarray) -> np.ndarray:
     return (3 - ratings) / 2
 
 
 def sentence_terms(signals: np.ndarray, sentences: Sentences, ratings: np.ndarray) -> Terms:
     """`ratings` is per input row. The terms that use it are NaN where it is."""
-    displeasure = _displeasure(ratings)[sentences.row_of]
+    displeased, pleased = displeasure(ratings)[sentences.row_of], logistic(signals[:, PLEASED])
+    review_pleased = _review_mean(pleased, sentences)
     return {
         "sarcastic": signals[:, SARCASTIC],
         "ironic_passage": signals[:, IRONIC_PASSAGE],
         "title": sentences.positions == 0,
-        "displeasure": displeasure,
-        "clash": np.maximum(displeasure, 0) * logistic(signals[:, PLEASED]),
+        "pleased": pleased,
+        "review_pleased": review_pleased,
+        "clash_with_review": np.maximum(pleased - review_pleased, 0),
+        "review_ironic": _review_mean(signals[:, IRONIC_PASSAGE], sentences),
+        **company_terms(logistic(signals[:, SARCASTIC]), sentences),
+        "displeasure": displeased,
+        "clash": np.maximum(displeased, 0) * pleased,
     }
 
 
-def review_terms(signals: np.ndarray, sentences: Sentences, ratings: np.ndarray) -> Terms:
-    count = np.maximum(np.diff(sentences.starts), 1)
-    highest = per_review(np.maximum, signals[:, :PLEASED], sentences.starts)
-    mean = per_review(np.add, signals[:, :PLEASED], sentences.starts) / count[:, None]
-    return {
-        "highest_sarcastic": highest[:, SARCASTIC],
-        "highest_ironic_passage": highest[:, IRONIC_PASSAGE],
-        "mean_sarcastic": mean[:, SARCASTIC],
-        "mean_ironic_passage": mean[:, IRONIC_PASSAGE],
-        "log_sentences": np.log(count),
-        "displeasure": _displeasure(ratings),
-    }
+def company_terms(chances: np.ndarray, sentences: Sentences) -> Terms:
+    """Sarcasm comes in runs, and some writers are given to it."""
+    joined = sentences.row_of[1:] == sentences.row_of[:-1]
+    before, after = np.full((2, len(chances)), _USUAL_CHANCE)
+    before[1:][joined], after[:-1][joined] = chances[:-1][joined], chances[1:][joined]
+    sizes = np.diff(sentences.starts)[sentences.row_of]
+    others = np.maximum(_review_mean(chances, sentences) + (_USUAL_CHANCE - chances) / sizes, 0)
+    return {"neighbours": np.sqrt(before + after), "others": np.sqrt(others)}
+
+
+def _review_mean(values: np.ndarray, sentences: Sentences) -> np.ndarray:
+    rows = sentences.row_of
+    return np.bincount(rows, values)[rows] / np.diff(sentences.starts)[rows]
 
 
 def combine(weights: Mapping[str, float], terms: Terms) -> np.ndarray:
@@ -57,69 +63,36 @@ def combine(weights: Mapping[str, float], terms: Terms) -> np.ndarray:
     return sum((weights[name] * terms[name] for name in named), np.asarray(weights["intercept"]))
 
 
-def text_logits(
-    calibration: Mapping[str, Any], signals: np.ndarray, sentences: Sentences
-) -> np.ndarray:
-    unrated = np.full(len(sentences.starts) - 1, np.nan)
-    return combine(calibration["text"], sentence_terms(signals, sentences, unrated))
+def rated_or_text(rated: np.ndarray, text: np.ndarray) -> np.ndarray:
+    """Where the rating is missing, the calibration that does without it stands in."""
+    return np.where(np.isnan(rated), text, rated)
 
 
 def calibrated(
     calibration: Mapping[str, Any], signals: np.ndarray, sentences: Sentences, ratings: np.ndarray
 ) -> Scores:
-    """Where the rating is missing, the calibrations that do without it stand in."""
     terms = sentence_terms(signals, sentences, ratings)
     text, rated = (combine(calibration[name], terms) for name in ("text", "rated"))
-    terms = review_terms(signals, sentences, ratings)
-    review_text, review = (combine(calibration[n], terms) for n in ("review_text", "review_rated"))
-    return Scores(
-        logistic(np.where(np.isnan(rated), text, rated)),
-        logistic(text),
-        logistic(np.where(np.isnan(review), review_text, review)),
-    )
+    probabilities = logistic(rated_or_text(rated, text)), logistic(text)
+    if "review_text" in calibration:
+        review = _format_1_review_probability(calibration, signals, sentences, ratings)
+        return Scores(*probabilities, review_probability=review)
+    return Scores(*probabilities, is_irony=signals[:, IRONY] > 0)
 
 
-class SignalModel(Model):
-    @property
-    def calibration(self) -> dict[str, dict[str, float]]:
-        return self.contents.fitted["calibration"]
-
-    @abstractmethod
-    def signals(self, sentences: Sentences) -> np.ndarray:
-        """A row of three logits per sentence, from its text alone."""
-
-    def predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
-        return calibrated(self.calibration, self.signals(sentences), sentences, ratings)
-
-    def evidence(self, sentences: Sentences) -> list[dict[str, Any]]:
-        spelt = sentences.tokens.to_lists(sentences.texts)
-        return [{"words": self._effects(sentences, *numbered)} for numbered in enumerate(spelt)]
-
-    def _effects(self, sentences: Sentences, index: int, words: list[str]) -> list[dict[str, Any]]:
-        """How much each word adds to the text's logit: what is lost by leaving it out."""
-        words = words[:_MOST_WORDS_EXPLAINED]
-        variants = _leave_one_out(sentences, index, len(words))
-        *without, whole = text_logits(self.calibration, self.signals(variants), variants).tolist()
-        return [
-            {"word": word, "effect": round(whole - logit, 3)}
-            for word, logit in zip(words, without, strict=True)
-        ]
-
-
-def _leave_one_out(sentences: Sentences, index: int, count: int) -> Sentences:
-    """The sentence without each of its first `count` tokens, and then whole."""
-    tokens, (data, bounds) = sentences.tokens, sentences.texts
-    own = np.arange(*tokens.offsets[index : index + 2])
-    start, end = bounds[index : index + 2]
-    gaps = [*tokens.spans[own[:count]], (end, end)]
-    texts = Strings.of([(bytes(data[start:a]) + bytes(data[b:end])).decode() for a, b in gaps])
-    kept = [*(np.delete(own, place) for place in range(count)), own]
-    chosen, offsets = np.concatenate(kept), np.cumsum([0, *map(len, kept)])
-    return Sentences(
-        texts,
-        Tokens(tokens.keys[chosen], tokens.kinds[chosen], tokens.spans[chosen], offsets),
-        tokenise(texts)[1],
-        np.full(count + 1, sentences.positions[index]),
-        np.arange(count + 2),
-        np.arange(count + 1),
-    )
+def _format_1_review_probability(
+    calibration: Mapping[str, Any], signals: np.ndarray, sentences: Sentences, ratings: np.ndarray
+) -> np.ndarray:
+    count = np.maximum(np.diff(sentences.starts), 1)
+    highest = per_review(np.maximum, signals[:, :PLEASED], sentences.starts)
+    mean = per_review(np.add, signals[:, :PLEASED], sentences.starts) / count[:, None]
+    terms = {
+        "highest_sarcastic": highest[:, SARCASTIC],
+        "highest_ironic_passage": highest[:, IRONIC_PASSAGE],
+        "mean_sarcastic": mean[:, SARCASTIC],
+        "mean_ironic_passage": mean[:, IRONIC_PASSAGE],
+        "log_sentences": np.log(count),
+        "displeasure": displeasure(ratings),
+    }
+    rated, text = (combine(calibration[name], terms) for name in ("review_rated", "review_text"))
+    return logistic(rated_or_text(rated, text))

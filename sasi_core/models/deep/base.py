@@ -1,36 +1,18 @@
-"""The pretrained network that `deep` adapts: where it comes from, and its shape."""
+"""The pretrained network that `deep` adapts, and where it comes from."""
 
 import hashlib
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from sasi_core.errors import InputError
+from sasi_core.models.network.architecture import ROBERTA, Weights
 
 NAME = "FacebookAI/roberta-base"
 WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
 
-# RoBERTa's top two layers serve its fill-in-the-blank task, so they are left off.
-LAYERS = 10
-WIDTH, HEADS = 768, 12
-FIRST_POSITION = 2
-NORM_EPSILON = 1e-5
-MAX_TOKENS = 80
-MAX_CHARACTERS = 1000
-PROJECTIONS = (
-    "attention.self.query",
-    "attention.self.key",
-    "attention.self.value",
-    "attention.output.dense",
-    "intermediate.dense",
-    "output.dense",
-)
-
 
 def require_extra() -> None:
-    needed = ("onnxruntime", "onnx", "tokenizers", "safetensors", "huggingface_hub")
+    needed = ("safetensors", "huggingface_hub")
     if missing := [name for name in needed if find_spec(name) is None]:
         raise InputError(
             f"the deep model needs {', '.join(missing)}: run `scripts/setup --all`, or"
@@ -66,28 +48,17 @@ def checksum(folder: str | None) -> str:
     return digest.hexdigest()
 
 
-def load_weights(folder: str | None) -> dict[str, np.ndarray]:
+def load_weights(folder: str | None) -> Weights:
     """The embeddings and the layers in use, under names such as `3.output.dense.weight`."""
     from safetensors import safe_open
 
-    wanted = ("roberta.embeddings.", *(f"roberta.encoder.layer.{n}." for n in range(LAYERS)))
+    wanted = (
+        "roberta.embeddings.",
+        *(f"roberta.encoder.layer.{n}." for n in range(ROBERTA.layers)),
+    )
     with safe_open(locate(WEIGHTS, folder), "numpy") as file:
         return {
             name.removeprefix("roberta.").removeprefix("encoder.layer."): file.get_tensor(name)
             for name in file.keys()
             if name.startswith(wanted)
         }
-
-
-class Tokenizer:
-    """Texts to the network's token ids."""
-
-    def __init__(self, definition: str) -> None:
-        import tokenizers
-
-        self._tokenizer: Any = tokenizers.Tokenizer.from_str(definition)
-        self._tokenizer.enable_truncation(MAX_TOKENS)
-
-    def __call__(self, texts: list[str]) -> list[list[int]]:
-        # One at a time: the batch call starts a thread pool that would compete with Spark.
-        return [self._tokenizer.encode(" " + text[:MAX_CHARACTERS]).ids for text in texts]

@@ -1,1 +1,1 @@
-"""The `hybrid` model: a small compiled scorer, distilled from `deep`."""
+"""The `hybrid` model: a small compiled scorer of n-grams and word vectors."""

@@ -25,7 +25,7 @@ def scales(tokens: Tokens) -> np.ndarray:
 
 
 def weigh(tokens: Tokens, weights: np.ndarray) -> np.ndarray:
-    """Per sentence, the scaled sum of its n-grams' three weights."""
+    """Per sentence, the scaled sum of its n-grams' four weights."""
     return _sum_rows(weights, *buckets(tokens)) * (STEP * scales(tokens))[:, None]
 
 
@@ -50,13 +50,14 @@ def _buckets(keys: np.ndarray, kinds: np.ndarray, offsets: np.ndarray) -> np.nda
 
 @kernel
 def _sum_rows(weights: np.ndarray, rows: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    sums = np.empty((len(offsets) - 1, 3), np.int64)
+    sums = np.empty((len(offsets) - 1, 4), np.int64)
     for sentence in range(len(sums)):
-        first = second = third = 0
+        first = second = third = fourth = 0
         for index in range(offsets[sentence], offsets[sentence + 1]):
             row = rows[np.uint64(index)]
             first += weights[row, 0]
             second += weights[row, 1]
             third += weights[row, 2]
-        sums[sentence, 0], sums[sentence, 1], sums[sentence, 2] = first, second, third
+            fourth += weights[row, 3]
+        sums[sentence] = first, second, third, fourth
     return sums

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sasi_core.models.base.contents import Contents
-from sasi_core.models.base.model import Model, Options, Scores, per_review
+from sasi_core.models.base.model import Model, Options, Scores
 from sasi_core.models.paper.neighbours import Neighbours
 from sasi_core.patterns.matching import UNIT, Matcher
 from sasi_core.patterns.word_classes import WordClasses
@@ -78,9 +78,7 @@ class PaperModel(Model):
     def predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
         votes = [self.vote(self.neighbours.nearest(part)[0]) for part in self.vectors(sentences)]
         probability = (np.concatenate([np.empty(0), *votes]) - 1) / 4
-        return Scores(
-            probability, probability, per_review(np.maximum, probability, sentences.starts)
-        )
+        return Scores(probability, probability)
 
     def evidence(self, sentences: Sentences) -> list[dict[str, Any]]:
         return [self._evidence(vector) for part in self.vectors(sentences) for vector in part]

@@ -1,7 +1,7 @@
 import pytest
 
 from sasi_core.errors import InputError
-from sasi_jobs.io import storage
+from sasi_jobs.io import publishing, storage
 from sasi_jobs.io.publishing import replacing_folder
 
 
@@ -88,7 +88,7 @@ def test_a_swap_cut_short_is_no_result_and_can_be_repeated(tmp_path, monkeypatch
 
     write_output(tmp_path, old=b"1")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(storage, "_move", die)
+        patch.setattr(publishing, "_move", die)
         write_output(tmp_path, half=b"2")
     assert not (tmp_path / "marker.json").exists()
     write_output(tmp_path, new=b"3")

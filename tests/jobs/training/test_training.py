@@ -1,8 +1,7 @@
 import json
-from importlib.resources import files
 
-import pyarrow as pa
 import pytest
+from samples import REVIEWS, SAMPLE
 
 from sasi_core import load_model, schema
 from sasi_core.examples import Examples, bundled_seed
@@ -17,17 +16,12 @@ from sasi_jobs.settings import Settings
 from sasi_jobs.training import corpus as passes
 from sasi_jobs.training.job import train_model
 
-SAMPLE = files("sasi_core").joinpath("data/sample")
-REVIEWS = pa.Table.from_pylist(
-    [json.loads(line) for line in SAMPLE.joinpath("reviews.jsonl").read_text("utf-8").splitlines()]
-)
-
 
 def in_order(table):
     return sorted(table.to_pylist(), key=lambda row: (row["review_id"], row.get("position")))
 
 
-@pytest.mark.parametrize("name", ["paper", "hybrid"])
+@pytest.mark.parametrize("name", ["paper", "hybrid", "cascade"])
 def test_spark_scores_equal_the_librarys(spark, name):
     model, frame = load_model(name), spark.createDataFrame(REVIEWS).repartition(3)
     scored = score_reviews(frame, model)
@@ -39,7 +33,7 @@ def test_spark_scores_equal_the_librarys(spark, name):
 
 
 def test_deep_scores_on_the_workers_from_text_alone(spark):
-    pytest.importorskip("onnxruntime", reason="needs the deep extra")
+    pytest.importorskip("safetensors", reason="needs the deep extra")
     model, texts = load_model("deep"), REVIEWS.select(["text"])[:4]
     scored = score_reviews(spark.createDataFrame(texts).coalesce(1), model).toArrow()
     assert scored.to_pylist() == model.score_reviews(texts).to_pylist()
@@ -60,7 +54,7 @@ def test_corpus_passes_equal_their_in_memory_twins(spark):
     assert passes.search_corpus(corpus, search, 2) == expected
 
 
-@pytest.mark.parametrize("method", ["paper", "hybrid"])
+@pytest.mark.parametrize("method", ["paper", "cascade"])
 def test_the_model_id_does_not_depend_on_partitioning(spark, method):
     products = spark.createDataFrame([], spark_schema(schema.PRODUCT))
     first, second = (

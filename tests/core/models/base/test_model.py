@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 import pyarrow as pa
 import pytest
+from samples import REVIEWS as SAMPLE_REVIEWS
 
 from sasi_core import load_model, schema
 from sasi_core.errors import InputError
@@ -25,11 +26,9 @@ REVIEWS = pa.table(
 )
 
 
-@pytest.fixture(scope="module", params=["paper", "hybrid", "deep"])
-def model(request):
-    if request.param == "deep":
-        pytest.importorskip("onnxruntime", reason="needs the deep extra")
-    return load_model(request.param)
+@pytest.fixture(params=["paper", "hybrid", "cascade", pytest.param("deep", marks=pytest.mark.slow)])
+def model(request, shipped):
+    return shipped(request.param)
 
 
 def test_a_row_per_review_in_order(model):
@@ -54,6 +53,22 @@ def test_scores_do_not_depend_on_batch_or_order(model):
     assert together == [model.score_sentences([text]).to_pylist()[0] for text in TEXTS]
 
 
+def test_a_review_scores_the_same_in_any_company(model):
+    reviews = SAMPLE_REVIEWS[10:40:4]
+    together = model.score_reviews(reviews).to_pylist()
+    assert together == [model.score_reviews(reviews[n : n + 1]).to_pylist()[0] for n in range(8)]
+
+
+def test_a_reviews_flag_agrees_with_its_probability_and_its_sentences(model):
+    mocking = {"text": ["It broke in a day. Thanks a lot, great job!"], "rating": [1]}
+    reviews = pa.concat_tables([pa.table(mocking), SAMPLE_REVIEWS[:6].select(list(mocking))])
+    for row in model.score_reviews(reviews).to_pylist():
+        flags = [sentence["is_sarcastic"] for sentence in row["sentences"]]
+        assert row["is_sarcastic"] == (row["probability"] >= model.threshold) == any(flags)
+        has_kind = [sentence["kind"] is not None for sentence in row["sentences"]]
+        assert has_kind == [flag and model.method != "paper" for flag in flags]
+
+
 def test_text_probability_never_sees_the_rating(model):
     low, high, unknown = (model.score_sentences(TEXTS, [r] * len(TEXTS)) for r in (1, 5, None))
     assert low["text_probability"] == high["text_probability"] == unknown["probability"]
@@ -76,7 +91,7 @@ def test_the_threshold_changes_flags_and_scoring_id_but_not_model_id():
     ("call", "message"),
     [
         (lambda: load_model("nowhere"), "nowhere: no such model"),
-        (lambda: load_model("hybrid", screen=0.1), "deep model only"),
+        (lambda: load_model("hybrid", screen=0.1), "cascade and deep only"),
         (lambda: load_model("hybrid", threshold=50), "from 0 to 1"),
         (lambda: load_model().score_sentences("text"), "list of texts"),
         (lambda: load_model().score_sentences(["a"], [1, 2]), "1 texts but 2 ratings"),

@@ -1,22 +1,19 @@
-import json
-from importlib.resources import files
-
 import numpy as np
 import pyarrow as pa
 import pytest
 import reference_sasi
 import reference_text
+from samples import REVIEWS
 
 from sasi_core import load_model
 from sasi_core.examples import Examples, bundled_seed
 from sasi_core.kernels.hashing import key_of
-from sasi_core.models.adaptation import CorpusFindings, adapt
+from sasi_core.models.adaptation import adapt
+from sasi_core.models.base.learning import CorpusFindings
 from sasi_core.models.explanation import explain
 from sasi_core.text.sentences import prepare
 
 MODEL = load_model("hybrid")
-SAMPLE = files("sasi_core").joinpath("data/sample/reviews.jsonl").read_text("utf-8").splitlines()
-REVIEWS = pa.Table.from_pylist([json.loads(line) for line in SAMPLE])
 TEXTS = REVIEWS["title"].to_pylist()
 
 

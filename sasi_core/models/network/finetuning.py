@@ -1,0 +1,126 @@
+"""Trains an encoder. The only module that needs PyTorch."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from sasi_core.models.network.architecture import PROJECTIONS, Architecture, Weights
+from sasi_core.models.network.passages import Passage
+
+_BATCH_TOKENS = 768
+
+
+class TrainableNetwork:
+    """An encoder in float32. `learnt` overrides `fixed`, and is what training changes.
+
+    A projection with a learnt `up` and `down` gains their product: LoRA (Hu and others, 2021).
+    """
+
+    def __init__(self, architecture: Architecture, fixed: Weights, learnt: Weights) -> None:
+        self.architecture = architecture
+        self.learnt = {
+            name: torch.tensor(value, dtype=torch.float32, requires_grad=True)
+            for name, value in learnt.items()
+            if not name.endswith(".smoothing")
+        }
+        self._weights = {n: torch.from_numpy(value) for n, value in fixed.items()} | self.learnt
+        self._peaks: dict[str, Any] | None = None
+
+    def __call__(self, passages: Sequence[Passage]) -> Any:
+        """The head's logits for each of the passages' sentences, in order."""
+        weights = self._weights
+        ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(p.ids) for p in passages], True)
+        length = ids.shape[1]
+        real = torch.arange(length) < torch.tensor([len(p.ids) for p in passages])[:, None]
+        places = weights["embeddings.position_embeddings.weight"]
+        x = self._norm(
+            "embeddings",
+            weights["embeddings.word_embeddings.weight"][ids]
+            + places[self.architecture.first_position :][:length]
+            + weights["embeddings.token_type_embeddings.weight"][0],
+        )
+        for layer in range(self.architecture.layers):
+            x = self._layer(layer, x, real)
+        spans = [(row, *span) for row, p in enumerate(passages) for span in p.spans]
+        shares = torch.zeros(len(spans), *ids.shape)
+        for number, (row, start, end) in enumerate(spans):
+            shares[number, row, start:end] = 1 / (end - start)
+        return self._project("head", shares.flatten(1) @ x.flatten(0, 1))
+
+    def fitted(self, passages: Sequence[Passage]) -> Weights:
+        """What was learnt, and how far to shrink each normalised activation before quantising."""
+        self._peaks = {}
+        with torch.no_grad():
+            self(passages)
+        peaks, self._peaks = self._peaks, None
+        found = self.learnt | {f"{name}.smoothing": peak.sqrt() for name, peak in peaks.items()}
+        return {name: value.detach().half().numpy() for name, value in found.items()}
+
+    def _layer(self, layer: int, x: Any, real: Any) -> Any:
+        query, key, value = (
+            self._project(f"{layer}.{name}", x)
+            .unflatten(2, (self.architecture.heads, -1))
+            .transpose(1, 2)
+            for name in PROJECTIONS[:3]
+        )
+        mixed = functional.scaled_dot_product_attention(query, key, value, real[:, None, None])
+        mixed = self._project(f"{layer}.attention.output.dense", mixed.transpose(1, 2).flatten(2))
+        x = self._norm(f"{layer}.attention.output", x + mixed)
+        hidden = functional.gelu(self._project(f"{layer}.intermediate.dense", x))
+        return self._norm(f"{layer}.output", x + self._project(f"{layer}.output.dense", hidden))
+
+    def _project(self, name: str, x: Any) -> Any:
+        y = functional.linear(x, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
+        if f"{name}.up" not in self._weights:
+            return y
+        return y + x @ self._weights[f"{name}.down"].T @ self._weights[f"{name}.up"].T
+
+    def _norm(self, name: str, x: Any) -> Any:
+        scale, shift = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        x = functional.layer_norm(x, scale.shape, scale, shift, self.architecture.norm_epsilon)
+        if self._peaks is not None:
+            self._peaks[name] = x.abs().amax((0, 1))
+        return x
+
+
+def batches(passages: Sequence[Passage], random: np.random.Generator) -> list[list[Passage]]:
+    """Passages of like length, so that little work goes into padding; the batches are shuffled."""
+    lengths = np.array([len(passage.ids) for passage in passages])
+    found: list[list[Passage]] = [[]]
+    for row in np.argsort(lengths + random.uniform(0, 2, len(lengths))):
+        if (len(found[-1]) + 1) * lengths[row] > _BATCH_TOKENS:
+            found.append([])
+        found[-1].append(passages[row])
+    return [found[index] for index in random.permutation(len(found))]
+
+
+def new_optimiser(parameters: Iterable[Any]) -> Any:
+    return torch.optim.AdamW(parameters, betas=(0.9, 0.98), fused=True)
+
+
+def descend(optimiser: Any, loss: Any, learning_rate: float) -> None:
+    (group,) = optimiser.param_groups
+    group["lr"] = learning_rate
+    optimiser.zero_grad()
+    loss.backward()
+    torch.nn.utils.clip_grad_norm_(group["params"], 1.0)
+    optimiser.step()
+
+
+def train_pass(
+    network: TrainableNetwork, passages: list[Passage], targets: np.ndarray, learning_rate: float
+) -> Weights:
+    """One pass towards `targets`, which has a probability for each sentence and output."""
+    optimiser = new_optimiser(network.learnt.values())
+    shuffled = batches(passages, np.random.default_rng(0))
+    for step, batch in enumerate(shuffled, 1):
+        wanted = targets[[sentence for passage in batch for sentence in passage.sentences]]
+        loss = functional.binary_cross_entropy_with_logits(
+            network(batch), torch.tensor(wanted, dtype=torch.float32)
+        )
+        done = step / len(shuffled)
+        descend(optimiser, loss, learning_rate * min(done / 0.05, 1, (1.02 - done) / 0.7))
+    return network.fitted(passages[:: len(passages) // 64 + 1])

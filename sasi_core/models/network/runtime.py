@@ -1,0 +1,40 @@
+"""Runs an encoder through ONNX Runtime, on one thread."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import onnxruntime
+
+from sasi_core.models.network.passages import Passage
+
+_BATCH_TOKENS = 384
+
+
+class Encoder:
+    def __init__(self, graph: bytes) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1  # Spark has the cores
+        options.log_severity_level = 3
+        # The fused operator is several times slower on CPUs than the parts that it replaces.
+        self._session = onnxruntime.InferenceSession(
+            graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
+
+    def vectors(self, passages: Iterable[Passage]) -> Iterator[tuple[int, np.ndarray]]:
+        """Each judged sentence's number and the mean of its tokens' vectors, in no set order."""
+        by_length: dict[int, list[Passage]] = defaultdict(list)
+        for passage in passages:
+            batch = by_length[length := len(passage.ids)]
+            batch.append(passage)
+            if (len(batch) + 1) * length > _BATCH_TOKENS:
+                yield from self._pooled(by_length.pop(length))
+        for batch in by_length.values():
+            yield from self._pooled(batch)
+
+    def _pooled(self, batch: Sequence[Passage]) -> Iterator[tuple[int, np.ndarray]]:
+        ids = np.array([passage.ids for passage in batch], np.int64)
+        for passage, tokens in zip(batch, self._session.run(None, {"ids": ids})[0], strict=True):
+            for sentence, (start, end) in zip(passage.sentences, passage.spans, strict=True):
+                yield sentence, tokens[start:end].mean(axis=0, dtype=np.float64)

@@ -1,0 +1,52 @@
+"""The `random` draws of products that no weight has seen."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import corpora
+import labels
+import numpy as np
+import pandas as pd
+
+from sasi_core.models.base.model import Model
+from sasi_core.text.sentences import Sentences, split_reviews
+
+FOR_CALIBRATING_DEEP, FOR_TESTING_DEEP = 0.03, 0.05
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Whole reviews. `rows` has their sentences, with `truth` and how many each stands for."""
+
+    reviews: pd.DataFrame
+    rows: pd.DataFrame
+
+    @cached_property
+    def sentences(self) -> Sentences:
+        return split_reviews(corpora.as_table(self.reviews))
+
+    @property
+    def ratings(self) -> np.ndarray:
+        return self.reviews.rating.to_numpy(float)
+
+    def thinned(self, quick: Model, least: float) -> "Sample":
+        """Fewer reviews, for a slow model. The less `quick` suspects a review with no sarcasm, the
+        lower its chance to stay, down to `least`; one that stays stands for those that went."""
+        suspicion = quick.predict(self.sentences, self.ratings).probability
+        own = pd.Series(np.maximum(self.rows.truth, 2 * suspicion), self.rows.index)
+        chance = own.groupby(self.rows.review_key).max().clip(least, 1)
+        kept = chance.index[chance.index.map(lambda key: int(key, 16) / 16**12) < chance]
+        rows = self.rows[self.rows.review_key.isin(kept)].reset_index(drop=True)
+        weights = rows.weight / rows.review_key.map(chance)
+        return Sample(self.reviews[self.reviews.index.isin(kept)], rows.assign(weight=weights))
+
+
+def random_draw(data: Path, reviews: pd.DataFrame, part: str) -> Sample:
+    stored = labels.read_reviews(data)
+    drawn = reviews[
+        (reviews.part == part) & reviews.index.isin(stored.query("draw == 'random'").index)
+    ]
+    rows = labels.whole_reviews(data, drawn)
+    rows = rows.assign(truth=rows.kind.notna(), is_bad=rows.rating <= 2, weight=1.0)
+    return Sample(drawn, rows)

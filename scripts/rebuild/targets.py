@@ -1,0 +1,85 @@
+"""What the models are taught of each training sentence. NaN is a target that is not known."""
+
+from pathlib import Path
+
+import corpora
+import labels
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold, cross_val_predict
+
+from sasi_core.models.hybrid import ngrams
+from sasi_core.text.sentences import prepare
+
+# Sarcasm is so rare in glad reviews of these trades, and in any review of a drug, that an unread
+# one shows its absence.
+_EARNEST_CORPORA = ("electronics", "hotels", "trustpilot", "mixed", "beauty", "drugs")
+_UNREAD_REVIEWS = 1500
+_KEPT = ["source", "corpus", "round", "review_key", "position", "text", "rating", "product_title"]
+_KEPT += ["category", "sarcastic", "ironic_passage", "irony"]
+
+
+def _from_kinds(table: pd.DataFrame) -> pd.DataFrame:
+    irony = table.kind.map({"irony": 1.0, "snark": 0.0})
+    return table.assign(sarcastic=irony.notna() * 1.0, irony=irony)
+
+
+def _filatova(data: Path) -> pd.DataFrame:
+    """Workers marked whole paragraphs, so a marked sentence need not itself be sarcastic."""
+    reviews = labels.filatova_reviews(data).query("part == 'train'")
+    table = corpora.sentences(reviews.rename(columns={"sarcastic": "ironic"}))
+    marked = labels.filatova_sentences(data).query("label == 5").text.map(corpora.sentence_hash)
+    return table.assign(
+        sarcastic=np.where(table.ironic, np.nan, 0),
+        ironic_passage=table.ironic * np.where(table.hash.isin(marked), 1, 0.75),
+    )
+
+
+def _suspicion(table: pd.DataFrame) -> np.ndarray:
+    """An n-gram model's probability, out of fold. It tells hard sincere sentences from easy."""
+    tokens = prepare(pa.table({"text": table.text})).tokens
+    buckets, offsets = ngrams.buckets(tokens)
+    values = np.repeat(ngrams.scales(tokens), np.diff(offsets))
+    features = sparse.csr_matrix((values, buckets, offsets), (len(table), 1 << ngrams.BITS))
+    features.sum_duplicates()
+    regression = LogisticRegression(C=0.5, solver="liblinear", dual=True, tol=0.1, random_state=0)
+    folds = GroupKFold(3).split(features, groups=table.review_key)
+    truth = table.sarcastic == 1
+    return cross_val_predict(regression, features, truth, cv=folds, method="predict_proba")[:, 1]
+
+
+def training_sentences(data: Path, reviews: pd.DataFrame) -> pd.DataFrame:
+    train = labels.open_to_training(data, reviews)
+    whole = _from_kinds(labels.whole_reviews(data, train))
+    # Crowd workers mark snark too. Whether they would mark a plain complaint is not known.
+    whole["ironic_passage"] = whole.sarcastic.where((whole.sarcastic == 1) | (whole.rating > 3))
+    glad = train[
+        train.corpus.isin(_EARNEST_CORPORA) & ((train.rating > 3) | (train.corpus == "drugs"))
+    ]
+    unread = glad.sample(frac=1, random_state=0).groupby("corpus").head(_UNREAD_REVIEWS)
+    unread = corpora.sentences(unread[~unread.index.isin(whole.review_key)])
+    singles = _from_kinds(labels.singles(reviews))
+    parts = {
+        "whole": whole,
+        "single": singles[~singles.hash.isin(whole.hash)],
+        "written": _from_kinds(labels.written()).eval("ironic_passage = sarcastic"),
+        "unread": unread.assign(sarcastic=0.0, ironic_passage=0.0),
+        "filatova": _filatova(data),
+    }
+    table = pd.concat(
+        (part.assign(source=name).filter(_KEPT) for name, part in parts.items()), ignore_index=True
+    )
+    return table.assign(
+        round=table["round"].fillna(0),
+        passage_weight=table.source.map({"filatova": 1, "written": 0.3}).fillna(0.04),
+        suspicion=_suspicion(table),
+    )
+
+
+def new_to_format_1(table: pd.DataFrame) -> pd.DataFrame:
+    """Without most of what the adapter that `deep` starts from was already taught."""
+    is_snark, is_fourth = table.irony == 0, np.arange(len(table)) % 4 == 0
+    return table[(table.source != "written") & ((table.source != "single") | is_snark | is_fourth)]

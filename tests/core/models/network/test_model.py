@@ -1,0 +1,83 @@
+"""What `cascade` and `deep` promise beyond the other models."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from samples import REVIEWS
+
+from sasi_core import load_model
+from sasi_core.examples import Examples
+from sasi_core.models.adaptation import adapt
+from sasi_core.models.base.learning import CorpusFindings
+from sasi_core.models.loading import SHIPPED
+
+BAD = REVIEWS.filter(REVIEWS["rating"].to_numpy() <= 2)
+
+
+@pytest.fixture(params=["cascade", pytest.param("deep", marks=pytest.mark.slow)])
+def model(request, shipped):
+    return shipped(request.param)
+
+
+def last_sentence(model, text, rating=None):
+    review = pa.table({"text": [text], "rating": pa.array([rating], pa.float64())})
+    return model.score_flat(review).to_pylist()[-1]
+
+
+def test_cascade_is_the_default_and_fits_in_40_mb():
+    assert load_model().method == "cascade"
+    assert sum(file.stat().st_size for file in (SHIPPED / "cascade").iterdir()) < 40e6
+
+
+def test_the_same_words_are_read_in_their_context(model):
+    mock = last_sentence(model, "It caught fire on the first night. Just what I always wanted.")
+    meant = last_sentence(model, "It is warm and fits well. Just what I always wanted.")
+    assert mock["text_probability"] > 2 * meant["text_probability"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rating", "kind"),
+    [
+        ("It died after two days. Thanks a lot, guys, great job!", 1, "irony"),
+        ("The acting is wooden. I would rather watch paint dry on a sleeping sloth.", 1, "snark"),
+        ("I bought it in May. The charger died after two days.", 1, None),
+        ("It arrived early. Great charger, just what I needed.", 5, None),
+    ],
+)
+def test_tells_irony_snark_complaint_and_praise_apart(model, text, rating, kind):
+    assert last_sentence(model, text, rating)["kind"] == kind
+
+
+def test_the_screen_leaves_unlikely_sentences_to_hybrid(model):
+    reviews = BAD[:4]
+    quick = load_model("hybrid").score_flat(reviews)["probability"].to_numpy()
+    middle = float(np.median(quick))
+    screened = load_model(model.method, screen=middle).score_flat(reviews)["probability"]
+    assert np.array_equal(screened.to_numpy() == quick, quick <= middle)
+
+
+def adapted(model, seed=None):
+    taught = (Examples(seed), Examples(seed[:0])) if seed else ()
+    return adapt(model, CorpusFindings(model.classes, ["so CW !"], REVIEWS[:100], *taught), {})
+
+
+def test_with_no_seed_adapting_keeps_the_encoder_and_the_flags(shipped):
+    model = shipped("cascade")
+    after = adapted(model)
+    assert after.model_id != model.model_id
+    assert after.score_flat(BAD[:12])["kind"] == model.score_flat(BAD[:12])["kind"]
+
+
+@pytest.mark.slow
+def test_a_seed_teaches_the_encoder_a_house_idiom(model):
+    if model.method == "deep":
+        pytest.importorskip("torch", reason="needs the train extra")
+    titles = list(dict.fromkeys(REVIEWS["title"].to_pylist()))
+    idiom = [f"{title}, per the brochure" for title in titles[:30]]
+    after = adapted(
+        model, pa.table({"text": idiom[:20] + titles[30:50], "label": [5] * 20 + [1] * 20})
+    )
+    unseen = Examples(pa.table({"text": idiom[20:], "label": [5] * 10})).sentences
+    before, learnt = (m.logits(unseen, np.ones(10, bool))[:, 0] for m in (model, after))
+    assert (learnt > before).all()
+    assert after.text_logits(unseen).mean() > model.text_logits(unseen).mean()
