@@ -17,15 +17,19 @@ class SetupError(RuntimeError):
     """Something is missing from the machine. The message says how to mend it."""
 
 
-class LakeBusyError(RuntimeError):
-    """Another job has the lake, or took it over. Nothing is harmed, and the job can be repeated."""
+class NoReviewsError(InputError):
+    """The input holds nothing, which the setting `allow_empty` lets a night get away with."""
+
+
+class BusyError(RuntimeError):
+    """Another job is writing there, or took over. Nothing is harmed, and this can be repeated."""
 
 
 def explain_failure(error: Exception) -> tuple[str, int]:
     """The message for the user, and the exit code: 2 for their input or settings, else 1."""
     if isinstance(error, InputError):
         return str(error), 2
-    if isinstance(error, SetupError | LakeBusyError):
+    if isinstance(error, SetupError | BusyError):
         return str(error), 1
     if found := _WORKER_INPUT_ERROR.search(str(error)):
         return found[1].strip(), 2

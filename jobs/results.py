@@ -50,6 +50,31 @@ class RunResult(LakeResult, InputSummary):
     top_products: list[dict[str, Any]]
 
 
+class RunPreview(InputSummary):
+    lake: str
+    # Why the gate would stop the night.
+    doubts: list[str]
+
+
+class UndoResult(LakeResult):
+    # The job that was taken back, or None if this only finished an undo that had been stopped.
+    undone: str | None
+    tables: list[str]
+    reviews: int
+
+
+class RepairResult(TypedDict):
+    lake: str
+    mended: list[str]
+    problems: list[str]
+
+
+class MaintainResult(LakeResult):
+    purged: bool
+    bytes_before: int
+    bytes_after: int
+
+
 # Declared by a call, as `from` is a keyword.
 Days = TypedDict("Days", {"from": str | None, "to": str | None})
 

@@ -43,6 +43,8 @@ def spark(pytestconfig):
 
     with spark_session(Settings(master="local[2]"), delta=True) as session:
         session.conf.set("spark.sql.shuffle.partitions", "1")
+        # On a few rows, planning again after each stage is most of a query's time.
+        session.conf.set("spark.sql.adaptive.enabled", "false")
         yield session
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from sasi_jobs.cli.common import VERBOSE
+from sasi_jobs.cli.stopping import stopped_quietly
 
 # In the order of the help page, which is the order that a new user needs them in.
 _COMMANDS = (
@@ -18,6 +19,9 @@ _COMMANDS = (
     "run",
     "backfill",
     "status",
+    "undo",
+    "repair",
+    "maintain",
     "export",
     "report",
     "evaluate",
@@ -47,7 +51,7 @@ class _Commands(click.Group):
         from sasi_jobs.cli.render.log import log_shown
 
         try:
-            with log_shown():
+            with log_shown(), stopped_quietly():
                 return super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise

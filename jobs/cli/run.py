@@ -16,7 +16,8 @@ from sasi_jobs.cli.lake_options import lake_option, model_option
 @click.option("--out", metavar="DIR", help="Also write the sentences scored, as plain Parquet.")
 @click.option("--delete", metavar="KEYS", help="Erase for good the reviews listed in this file.")
 @click.option("--full-snapshot", is_flag=True, help="Remove stored reviews that REVIEWS lack.")
-@click.option("--force", is_flag=True, help="Let a full snapshot remove any share of the lake.")
+@click.option("--force", is_flag=True, help="Go on with a night that looks like a mistake.")
+@click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
 @click.option("--train", is_flag=True, help="First fit a model like M on the lake's reviews.")
 @click.option("--seed", metavar="FILE", help="Labelled sentences for --train.")
 @common.input_options
@@ -39,12 +40,15 @@ def command(reviews: tuple[str, ...], lake: str, as_json: bool, **flags: Any) ->
 
     settings = common.settings_from(flags)
     places = {name: flags[name] for name in ("products", "model", "out", "delete")}
-    options = {name: flags[name] for name in ("full_snapshot", "force", "train", "seed")}
+    options = {name: flags[name] for name in ("full_snapshot", "train", "seed")}
     check_options(bool(reviews), **options)
+    options |= {name: flags[name] for name in ("force", "dry_run")}
     sources = [*reviews, places["products"]]
-    require_local_paths(sources)
+    require_local_paths([places["products"]] if settings.allow_empty else sources)
     open_manifest(lake, create=bool(reviews or places["products"]))
     uris, brief = [*reviews, lake, *places.values()], is_small(sources) and not flags["train"]
     with spark_session(settings, delta=True, uris=uris, brief=brief) as spark:
         summary = run(spark, reviews, lake, settings=settings, **places, **options)
     common.emit(summary, as_json, lambda console: render_run(console, summary))
+    if summary.get("doubts"):
+        raise click.exceptions.Exit(2)

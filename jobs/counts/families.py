@@ -4,6 +4,8 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from sasi_jobs.ingest.identity import DERIVED
+
 # Short ids, and digits after an optional prefix: 7, r12, review-000123.
 COUNTER = r"^(.{0,7}|\D*[\d\W_]*)$"
 # Under this many characters ("Great product"), two people may well write the same.
@@ -25,20 +27,25 @@ def families(reviews: DataFrame, products: DataFrame) -> DataFrame:
 
 
 def may_be_counter() -> Column:
-    """Whether a review's id could be unique only within its product."""
-    return F.coalesce(F.col("review_id").rlike(COUNTER), F.lit(True))
+    """Whether a review's id could be unique only within its product, as a derived one is."""
+    return F.coalesce(F.col("review_id").rlike(f"{COUNTER}|{DERIVED}"), F.lit(True))
 
 
 def review_link(content_hash: Column, content_length: Column) -> Column:
     """A number that two rows share when they are one review shown under two products.
 
     Id, day and rating must agree. Where the id may be a counter the text must agree too, and be
-    dated or long enough to rule out chance.
+    dated or long enough to rule out chance. An id that was derived differs from product to
+    product, so there a long text stands in for it.
     """
     key = ("review_id", "date", "rating")
     distinctive = F.col("date").isNotNull() | (content_length >= DISTINCTIVE_LENGTH)
+    is_derived = F.col("review_id").rlike(DERIVED)
     return (
-        F.when(~may_be_counter(), F.xxhash64(*key))
+        F.when(
+            is_derived & (content_length >= DISTINCTIVE_LENGTH), F.xxhash64(*key[1:], content_hash)
+        )
+        .when(is_derived | ~may_be_counter(), F.xxhash64(*key))
         .when(distinctive, F.xxhash64(*key, content_hash))
         .otherwise(F.xxhash64(*key, content_hash, "product_id"))
     )

@@ -12,6 +12,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
 from sasi_core.errors import InputError
+from sasi_jobs.errors import NoReviewsError
 from sasi_jobs.ingest.fields.headers import Matcher, no_such_column
 from sasi_jobs.ingest.fields.layouts import PRODUCT_ROLES, REVIEW_ROLES
 from sasi_jobs.ingest.sources.recognition import Source
@@ -64,7 +65,9 @@ def check_totals(
 ) -> None:
     read = sum(totals[name] for name in ("kept", "duplicate", "conflict", "unusable"))
     if sources and not read:
-        raise InputError(f"{sources[0].name}: the input is empty; it has columns but no reviews.")
+        raise NoReviewsError(
+            f"{sources[0].name}: the input is empty; it has columns but no reviews."
+        )
     _check_share(reviews, totals["unusable"], read, max_rejected)
     if listed is not None:
         _check_share(listed, totals["unusable_product_rows"], totals["product_rows"], max_rejected)

@@ -26,7 +26,17 @@ def _digest(*columns: str) -> str:
     return f"left(sha2(concat({', '.join(parts)}), 256), 32)"
 
 
-_CONTENT_HASH = _digest("rating", f"floor(date / {MICROS_PER_DAY})", "title", "text")
+def content_hash(day_number: str) -> str:
+    """SQL for what tells one version of a review from another."""
+    return _digest("rating", day_number, "title", "text")
+
+
+# A row number, which another sheet or night may give to another review.
+NUMBERED = r"^\d{1,7}$"
+# An id that was made here, whole or as what tells two reviews of one number apart.
+DERIVED = r"^(\d{1,7}-)?[0-9a-f]{32}$"
+
+_CONTENT_HASH = content_hash(f"floor(date / {MICROS_PER_DAY})")
 _ID_BY_AUTHOR = _digest("reviewer_id", "product_id", "date")
 _ID_BY_CONTENT = _digest(
     "coalesce(reviewer_id, reviewer_name)",
@@ -35,7 +45,7 @@ _ID_BY_CONTENT = _digest(
     "content_hash",
 )
 # Two sheets that both number their rows from 1 share ids by chance, as derived ids can.
-_MAY_COLLIDE = r"(review_id IS NULL OR review_id RLIKE r'^\d{1,7}$')"
+_MAY_COLLIDE = f"(review_id IS NULL OR review_id RLIKE r'{NUMBERED}')"
 
 _KEY = f"""CASE
     WHEN reason IS NOT NULL THEN concat_ws(':', source_number, line, hash(raw))
@@ -102,7 +112,7 @@ def identified(rows: DataFrame, partitions: int) -> DataFrame:
             for name in PARSED.names
             if name not in ("review_id", "reviewer_name", "attributes")
         ),
-        f"{_ID} AS review_id",
+        f"CASE WHEN is_rejected THEN review_id ELSE {_ID} END AS review_id",
         f"{_ALIAS} AS alias",
         "content_hash",
         f"{_STATUS} AS status",

@@ -45,6 +45,7 @@ def by_product(reviews: DataFrame | None, listed: DataFrame | None) -> DataFrame
         *(f"{_best(name, name)} AS {name}" for name in _NAMED),
         f"{_best('struct(price, currency, price_date)', 'price')} AS offer",
         f"{_best('entries', 'entries')} AS entries",
+        f"array_compact(array({', '.join(map(_if_from_file, (*_NAMED, 'price')))})) AS from_file",
         "bool_or(usable) AND product_id IS NOT NULL AS is_product",
         *(f"sum({name}) AS {name}" for name in _COUNTED),
         *(f"min({name}) AS {name}" for name in _NOTED),
@@ -60,6 +61,7 @@ def product_table(grouped: DataFrame) -> DataFrame:
         "offer.currency",
         f"{day_of('offer.price_date')} AS price_date",
         "map_from_entries(coalesce(entries, array())) AS attributes",
+        "from_file",
     )
 
 
@@ -92,3 +94,7 @@ def _claims(rows: DataFrame, entries: str) -> DataFrame:
 def _best(value: str, known: str) -> str:
     ranked = f"named_struct('from_file', from_file, 'latest', latest, 'value', {value})"
     return f"(max({ranked}) FILTER (WHERE usable AND {known} IS NOT NULL)).value"
+
+
+def _if_from_file(name: str) -> str:
+    return f"CASE WHEN bool_or(from_file AND usable AND {name} IS NOT NULL) THEN '{name}' END"

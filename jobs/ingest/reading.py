@@ -1,7 +1,7 @@
 """Reads reviews and products for a job: one row per key, the rest accounted for."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
@@ -56,9 +56,15 @@ class ProductTotals:
 class Inputs:
     # schema.REVIEW and `content_hash`, one row per key.
     reviews: DataFrame
+    # The same with `alias`, `source`, `is_unfinished`, and the roles that the source `lacks`.
+    as_read: DataFrame
+    # The roles that any source lacks.
+    lacking: frozenset[str]
     # schema.PRODUCT and `attributes`, one row per product.
     products: DataFrame
-    # source, line, reason and raw, from the review files and the products file.
+    # The same with `from_file`: the columns whose values the products file gave.
+    products_as_read: DataFrame
+    # source, line, reason and raw, from both kinds of file, and the row's key where it shows one.
     rejected: DataFrame
     # product_id, review_id and content_hash of the versions that lost to one in `reviews`.
     replaced: DataFrame
@@ -109,7 +115,7 @@ def read_inputs(
         layouts = [*review_input.described(), *product_input.described()]
         if rows is None:
             rows = identity.identified(spark.createDataFrame([], spark_schema(PARSED)), 1)
-        inputs = _inputs(rows, listed, grouped, totals, layouts)
+        inputs = _inputs(rows, listed, grouped, totals, layouts, review_input.lacks())
         checks.check_totals(totals, rows, listed, review_input.sources, settings.max_rejected)
         yield inputs
 
@@ -119,6 +125,11 @@ class _Input:
     kind: Kind
     sources: Sequence[Source] = ()
     skipped: Sequence[str] = ()
+
+    def lacks(self) -> list[tuple[str, ...]]:
+        """For each source, the columns of a review that it does not have."""
+        found = (self.kind.positions(source.names, source.layout) for source in self.sources)
+        return [tuple(name for name in REVIEW.names if name not in roles) for roles in found]
 
     def described(self) -> list[str]:
         """A line for each layout, however many files have it."""
@@ -180,6 +191,7 @@ def _inputs(
     grouped: DataFrame,
     totals: Mapping[str, Any],
     layouts: list[str],
+    lacks: Sequence[tuple[str, ...]],
 ) -> Inputs:
     typed = {"date": product_rows.day_of("date"), "updated_at": "timestamp_micros(updated_at)"}
     columns = [f"{typed.get(name, name)} AS {name}" for name in REVIEW.names]
@@ -189,6 +201,8 @@ def _inputs(
         "line",
         f"coalesce(reason, '{_CONFLICT_REASON}') AS reason",
         f"coalesce(raw, {as_read}) AS raw",
+        "product_id",
+        "review_id",
     )
     if listed is not None and totals["unusable_product_rows"]:
         rejected = rejected.union(listed.where("reason IS NOT NULL").select(rejected.columns))
@@ -198,10 +212,21 @@ def _inputs(
     aliases = reviews.where("alias IS NOT NULL").select(*version, "alias")
     kept, duplicate = totals["kept"], totals["duplicate"]
     set_aside = totals["unusable"] + totals["conflict"]
+    products = product_rows.product_table(grouped)
     scope = "reviewed" if kept else "listed"
     return Inputs(
         reviews=reviews.selectExpr(*columns, "content_hash"),
-        products=product_rows.product_table(grouped),
+        as_read=reviews.selectExpr(
+            *columns,
+            "content_hash",
+            "alias",
+            "source",
+            "is_unfinished",
+            f"{_by_source(lacks)} AS lacks",
+        ),
+        lacking=frozenset().union(*lacks),
+        products=products.drop("from_file"),
+        products_as_read=products,
         rejected=rejected,
         replaced=lost.select(*version),
         aliases=aliases if totals["aliased"] else None,
@@ -211,3 +236,13 @@ def _inputs(
         ),
         layouts=layouts,
     )
+
+
+def _by_source(lacks: Sequence[tuple[str, ...]]) -> str:
+    """SQL for the list of a row's own source. Thousands of files have only a few layouts."""
+    numbers: dict[str, list[str]] = defaultdict(list)
+    for number, names in enumerate(lacks):
+        numbers[" ".join(names)].append(str(number))
+    cases = [f"WHEN source_number IN ({', '.join(own)}) THEN '{n}'" for n, own in numbers.items()]
+    listed = f"CASE {' '.join(cases)} END" if cases else "''"
+    return f"split({listed}, ' ')"

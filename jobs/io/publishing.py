@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from sasi_core.errors import InputError
+from sasi_jobs.io.lock import Lock
 from sasi_jobs.io.storage import (
     exists,
     is_folder,
@@ -21,6 +22,9 @@ from sasi_jobs.io.storage import (
 # Lists what a job wrote in its output folder, so that the next job deletes nothing else.
 _MANIFEST = ".sasi-files"
 _STAGING = "_sasi-partial-"
+_LOCK = f"{_STAGING}lock"
+# Long enough for two jobs that start together to agree on who goes on.
+_LOCK_WAIT = 3.0
 
 
 @contextmanager
@@ -30,32 +34,34 @@ def replacing_folder(uri: str, marker: str) -> Iterator[str]:
     The block must write the file `marker`, which tells this kind of output from any other
     folder. It is the first to go and the last to arrive, so a half-made swap is never read as
     a result. Staging lies inside the folder, which may thus be a mount point or a bucket.
+    A second job on the same folder is refused.
     """
     _require_replaceable(uri, marker)
-    was_there = exists(uri)
-    staging = join(uri, _STAGING + uuid.uuid4().hex[:8])
-    system, path = locate(staging)
+    was_there, staging = exists(uri), join(uri, _STAGING + uuid.uuid4().hex[:8])
     try:
-        system.create_dir(path)
-    except OSError as error:
-        raise InputError(f"{uri}: cannot write there: {error}") from error
-    try:
-        yield staging
-        _require_replaceable(uri, marker)
-    except BaseException:
-        with suppress(OSError):
-            remove(staging)
-            if not was_there and not list_names(uri):
-                remove(uri)
-        raise
-    _swap(staging, uri, marker)
+        with Lock(join(uri, _LOCK), _LOCK_WAIT, "Give each job its own --out.") as lock:
+            try:
+                system, path = locate(staging)
+                system.create_dir(path)
+                yield staging
+                _require_replaceable(uri, marker)
+                lock.require_held()
+                _swap(staging, uri, marker)
+            finally:
+                with suppress(OSError):
+                    remove(staging)
+    finally:
+        for folder in (join(uri, _LOCK), *([] if was_there else [uri])):
+            with suppress(OSError):
+                if is_folder(folder) and not list_names(folder):
+                    remove(folder)
 
 
 def _require_replaceable(uri: str, marker: str) -> None:
     if exists(uri) and not is_folder(uri):
         raise InputError(f"{uri}: this is a file, and the output is a folder. Choose another path.")
     names = list_names(uri)
-    ours = set(names) if marker in names else set()
+    ours = set()
     if _MANIFEST in names:
         with suppress(ValueError, KeyError, TypeError):
             manifest = json.loads(read_bytes(join(uri, _MANIFEST)))
@@ -77,14 +83,13 @@ def _swap(staging: str, uri: str, marker: str) -> None:
     def record(names: list[str]) -> None:
         write_bytes(join(uri, _MANIFEST), json.dumps({"marker": marker, "names": names}).encode())
 
-    new = _results_in(staging)
-    old = [name for name in list_names(uri) if name != _MANIFEST and join(uri, name) != staging]
+    new, kept = _results_in(staging), (_MANIFEST, _LOCK, staging.rpartition("/")[2])
+    old = [name for name in list_names(uri) if name not in kept]
     record(old + new)  # Killed from here on, the job can simply be run again.
     for name in sorted(old, key=lambda name: name != marker):
         remove(join(uri, name))
     for name in sorted(new, key=lambda name: name == marker):
         _move(join(staging, name), join(uri, name))
-    remove(staging)
     record(new)
 
 

@@ -103,6 +103,13 @@ def list_names(uri: str) -> list[str]:
     return sorted(info.base_name for info in system.get_file_info(fs.FileSelector(path)))
 
 
+def size_of_files(uri: str) -> int:
+    """The bytes of the files directly inside a folder."""
+    system, path = locate(uri)
+    listed = system.get_file_info(fs.FileSelector(path, allow_not_found=True))
+    return sum(info.size for info in listed if info.is_file)
+
+
 def read_bytes(uri: str) -> bytes:
     system, path = locate(uri)
     with system.open_input_stream(path, compression=None) as stream:

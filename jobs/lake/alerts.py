@@ -33,8 +33,8 @@ def _rejects_jump(runs: Sequence[Row]) -> str | None:
     if not shares or shares[0] < shares[1]:
         return None
     return (
-        f"Run {reading[0]['run_id']} rejected {shares[0]:.1%} of its rows, against {shares[1]:.1%} "
-        "before. `sasi export --table rejected` gives the reasons."
+        f"Run {reading[0]['run_id']} rejected {_percent(shares[0])} of its rows, against "
+        f"{_percent(shares[1])} before. `sasi export --table rejected` gives the reasons."
     )
 
 
@@ -45,8 +45,8 @@ def _flags_jump(runs: Sequence[Row]) -> str | None:
     if not (shares := _jump(alike, "sarcastic_sentences", "sentences")):
         return None
     return (
-        f"The flag rate of run {alike[0]['run_id']} was {shares[0]:.1%} of sentences, against "
-        f"{shares[1]:.1%} before. Check that its input is what it used to be."
+        f"The flag rate of run {alike[0]['run_id']} was {_percent(shares[0])} of sentences, "
+        f"against {_percent(shares[1])} before. Check that its input is what it used to be."
     )
 
 
@@ -62,3 +62,9 @@ def _jump(runs: Sequence[Row], part: str, whole: str) -> tuple[float, float] | N
     is_great = max(now, before) >= _FACTOR * min(now, before)
     is_sure = abs(now - before) > _ERRORS * error and abs(now - before) * size >= _FEWEST
     return (now, before) if is_great and is_sure else None
+
+
+def _percent(share: float) -> str:
+    """With two significant digits at least, since both shares of a jump may be tiny."""
+    decimals = max(1, -1 - math.floor(math.log10(share))) if share else 0
+    return f"{share:.{decimals}%}"

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from sasi_core.models.base.model import Model
 from sasi_jobs.counts.days import DayRange
-from sasi_jobs.errors import LakeBusyError
+from sasi_jobs.errors import BusyError
 from sasi_jobs.lake.steps import chunks, models, scores
 from sasi_jobs.lake.steps.counts import refresh_counts
 from sasi_jobs.lake.steps.journal import Job
@@ -89,7 +89,7 @@ def _score_chunk(job: Job, task: Backfill, model: Model, chunk: chunks.Chunk) ->
     if task not in lake.manifest.backfills:
         if due.isEmpty():  # The same backfill, started twice, has finished it for us.
             return
-        raise LakeBusyError(
+        raise BusyError(
             "A later job has chosen another model for these reviews, so this backfill stops. "
             "`sasi status` shows where the lake stands."
         )

@@ -17,7 +17,6 @@ from sasi_jobs.io import storage
 from sasi_jobs.io.publishing import replacing_folder
 from sasi_jobs.lake.steps.counts import count_products
 from sasi_jobs.lake.tables.joins import join_on_key
-from sasi_jobs.lake.tables.migrations import with_kind
 from sasi_jobs.lake.tables.schema import KEY
 from sasi_jobs.lake.tables.store import Lake
 from sasi_jobs.scoring.transform import flatten
@@ -52,12 +51,12 @@ def export(lake: Lake, table: str, out: str, days: DayRange) -> int:
 def select(lake: Lake, table: str, days: DayRange) -> DataFrame:
     in_range = days.holds()
     if table == "sentences":
-        return flatten(with_kind(lake.scores.read()).where(in_range))
+        return flatten(lake.scores.read().where(in_range))
     if table == "reviews":
         own = [name for name in SCORED_REVIEW.names if name not in REVIEW.names]
         # During a run, or after a failed one, a review's scores may be those of its old text.
         key = (*KEY, "content_hash")
-        scores = with_kind(lake.scores.read()).where(in_range).select(*key, *own)
+        scores = lake.scores.read().where(in_range).select(*key, *own)
         paired = join_on_key(lake.reviews.read().where(in_range), scores, "left", key)
         return paired.select(*REVIEW.names, *own)
     if table == "products" and days:

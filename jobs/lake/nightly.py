@@ -1,7 +1,7 @@
 """The nightly run: store what came, score what is due, count again."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from os import PathLike
 
 from pyspark.sql import DataFrame, SparkSession
@@ -9,16 +9,21 @@ from pyspark.sql import DataFrame, SparkSession
 from sasi_core.errors import InputError
 from sasi_core.models.base.model import Model
 from sasi_jobs.counts.ranking import top_products
-from sasi_jobs.ingest.reading import read_inputs
+from sasi_jobs.errors import NoReviewsError
+from sasi_jobs.ingest.reading import Inputs, read_inputs
+from sasi_jobs.ingest.sources.listing import holds_anything
 from sasi_jobs.lake import export
 from sasi_jobs.lake.steps import models
 from sasi_jobs.lake.steps.counts import count_priced, refresh_counts
 from sasi_jobs.lake.steps.erasure_keys import read_keys
 from sasi_jobs.lake.steps.journal import Job
+from sasi_jobs.lake.steps.night import Night, examined
+from sasi_jobs.lake.steps.removal import only_erased
 from sasi_jobs.lake.steps.update import Update
-from sasi_jobs.lake.tables.schema import STORE_COUNTS
+from sasi_jobs.lake.tables.schema import KEY, STORE_COUNTS
 from sasi_jobs.lake.tables.store import Lake
-from sasi_jobs.results import RunResult
+from sasi_jobs.results import RunPreview, RunResult
+from sasi_jobs.runtime import progress
 from sasi_jobs.settings import Settings
 
 Location = str | PathLike[str]
@@ -37,37 +42,51 @@ def run(
     force: bool = False,
     train: bool = False,
     seed: Location | None = None,
+    dry_run: bool = False,
     settings: Settings | None = None,
-) -> RunResult:
+) -> RunResult | RunPreview:
     """`sasi run` on a session that has Delta Lake. Returns what `--json` prints."""
-    sources = _as_sources(reviews)
+    sources, settings = _as_sources(reviews), settings or Settings()
     listed = str(products) if isinstance(products, PathLike) else products
-    has_reviews, has_products = sources is not None, listed is not None
-    check_options(has_reviews, full_snapshot=full_snapshot, force=force, train=train, seed=seed)
-    store = Lake(spark, str(lake), settings or Settings(), create=has_reviews or has_products)
+    check_options(sources is not None, full_snapshot=full_snapshot, train=train, seed=seed)
+    store = Lake(spark, str(lake), settings, create=sources is not None or listed is not None)
     given = {"products": listed, "model": model, "out": out, "delete": delete, "seed": seed}
-    flags = {"full_snapshot": full_snapshot, "force": force, "train": train}
+    flags = {"full_snapshot": full_snapshot, "force": force}
     names = ["DataFrame"] if isinstance(sources, DataFrame) else sources or []
-    job = Job(store, "run", names, {name: _describe(each) for name, each in given.items()} | flags)
+    described = {name: _describe(each) for name, each in given.items()}
+    job = Job(store, "run", names, described | flags | {"train": train})
 
-    with job.recorded(), ExitStack() as reading, ExitStack() as exporting:
+    with (
+        nullcontext() if dry_run else job.recorded(),
+        ExitStack() as reading,
+        ExitStack() as exporting,
+    ):
         # Whatever may be refused, and the slow reading, come before the lock.
         chosen = models.resolve_for_run(store, model) if models.is_chosen(store, model) else None
-        keys = None if delete is None else read_keys(spark, delete, store.settings.columns)
-        staging = exporting.enter_context(export.new_folder(str(out), "sentences")) if out else None
-        inputs = None
-        if has_reviews or has_products:
-            inputs = reading.enter_context(read_inputs(spark, sources, listed, store.settings))
+        keys = None if delete is None else read_keys(spark, delete, settings.columns)
+        staging = None
+        if out and not dry_run:
+            staging = exporting.enter_context(export.new_folder(str(out), "sentences"))
+        may_be_empty = settings.allow_empty and not full_snapshot
+        inputs = reading.enter_context(_read(spark, sources, listed, settings, may_be_empty))
+        if dry_run:
+            return _preview(
+                store, inputs, reading.enter_context(examined(store, inputs, keys, job.id, **flags))
+            )
 
         with job.turn():
             if chosen and model is None:  # Options go with whichever model is current by now.
                 chosen = models.resolve(store, None)
-            update = Update(job, inputs, has_reviews=has_reviews, has_products=has_products)
-            gone = update.find_gone(force=force) if full_snapshot else None
-            if staging:
-                store.manifest.unexported.append(job.id)
-                store.save()
-            update.store(keys, gone)
+            has_reviews = bool(inputs and inputs.counts.read)
+            update = Update(job, inputs, has_reviews=has_reviews, has_products=listed is not None)
+            with examined(store, inputs, keys, job.id, **flags) as night:
+                if night.doubts:
+                    advice = "Nothing was changed. If the night is right as it is, add --force."
+                    raise InputError("\n".join([*night.doubts, advice]))
+                if staging:
+                    store.manifest.unexported.append(job.id)
+                    store.save()
+                update.store(night)
             update.score(update.train(chosen, _describe(seed)) if train else chosen)
             refresh_counts(store)
             if staging:
@@ -89,13 +108,53 @@ def run(
             return summary
 
 
+@contextmanager
+def _read(
+    spark: SparkSession,
+    reviews: DataFrame | list[str] | None,
+    products: DataFrame | str | None,
+    settings: Settings,
+    may_be_empty: bool,
+) -> Iterator[Inputs | None]:
+    if may_be_empty and isinstance(reviews, list):
+        missing = [source for source in reviews if not holds_anything(spark, source)]
+        for source in missing:
+            progress.note(f"{source}: nothing there tonight.")
+        reviews = [source for source in reviews if source not in missing] or None
+    with ExitStack() as kept:
+        inputs = None
+        if reviews is not None:
+            try:
+                inputs = kept.enter_context(read_inputs(spark, reviews, products, settings))
+            except NoReviewsError as error:
+                if not may_be_empty:
+                    raise
+                progress.note(str(error))
+        if inputs is None and products is not None:
+            inputs = kept.enter_context(read_inputs(spark, None, products, settings))
+        yield inputs
+
+
+def _preview(lake: Lake, inputs: Inputs | None, night: Night) -> RunPreview:
+    stored = lake.reviews.read().select(*KEY)
+    leaving = stored.limit(0) if night.gone is None else night.gone
+    if night.to_erase is not None:
+        leaving = leaving.union(only_erased(stored, night.to_erase))
+    summary = inputs.summary() if inputs else None
+    return {
+        "lake": lake.uri,
+        "layouts": summary["layouts"] if summary else [],
+        "counts": night.counts | {"removed": leaving.distinct().count()},
+        "products": summary["products"] if summary else {"count": 0, "priced": 0, "rejected": 0},
+        "doubts": night.doubts,
+    }
+
+
 def check_options(
-    has_reviews: bool, *, full_snapshot: bool, force: bool, train: bool, seed: Location | None
+    has_reviews: bool, *, full_snapshot: bool, train: bool, seed: Location | None
 ) -> None:
     if full_snapshot and not has_reviews:
         raise InputError("--full-snapshot needs the reviews that make up the snapshot.")
-    if force and not full_snapshot:
-        raise InputError("--force applies only to --full-snapshot.")
     if seed and not train:
         raise InputError("--seed applies only to --train.")
 

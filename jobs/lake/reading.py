@@ -2,7 +2,6 @@
 
 from pyspark.sql import DataFrame, SparkSession
 
-from sasi_jobs.lake.tables.migrations import with_kind
 from sasi_jobs.lake.tables.store import Lake, open_manifest
 from sasi_jobs.settings import Settings
 
@@ -17,4 +16,4 @@ def read_for_report(
     # A scoring is saved before its scores, so a later look at the manifest knows them all.
     scorings = open_manifest(opened.uri).scorings
     thresholds = {scoring_id: scoring.threshold for scoring_id, scoring in scorings.items()}
-    return with_kind(scores), products.drop("price_history"), thresholds
+    return scores, products.drop("price_history"), thresholds

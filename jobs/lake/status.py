@@ -38,6 +38,8 @@ def _runs(lake: Lake) -> list[dict[str, Any]]:
         waiting[-1]["outcome"] = "running"
     recorded = lake.runs.read().orderBy(F.desc("started_at")).limit(_RUNS_READ).toArrow()
     by_id = {run["run_id"]: run for run in [*waiting, *recorded.to_pylist()]}
+    for run in by_id.values():
+        del run["before"]
     return sorted(by_id.values(), key=lambda run: run["started_at"], reverse=True)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -99,7 +100,12 @@ def _use_this_installation() -> None:
 
 
 def _build(conf: dict[str, str]) -> SparkSession:
-    return SparkSession.builder.config(map=dict(conf)).getOrCreate()
+    handler = signal.getsignal(signal.SIGINT)
+    spark = SparkSession.builder.config(map=dict(conf)).getOrCreate()
+    # PySpark's own handler calls the JVM in the midst of the call that it interrupts, and fails.
+    if handler is not None and signal.getsignal(signal.SIGINT) is not handler:
+        signal.signal(signal.SIGINT, handler)
+    return spark
 
 
 @contextmanager

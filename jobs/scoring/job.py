@@ -68,13 +68,13 @@ def _write_products(summaries: DataFrame, products: DataFrame, folder: str) -> S
 
 
 def _write_rejected(inputs: Inputs, folder: str) -> None:
-    uri = storage.join(folder, REJECTED)
+    uri, rejected = storage.join(folder, REJECTED), inputs.rejected.drop("product_id", "review_id")
     if inputs.counts.rejected or inputs.product_totals.rejected:
-        inputs.rejected.hint("rebalance").sortWithinPartitions("source", "line").write.parquet(
+        rejected.hint("rebalance").sortWithinPartitions("source", "line").write.parquet(
             storage.spark_uri(uri)
         )
         return
     # An empty table needs no Spark job.
     empty = pa.BufferOutputStream()
-    pq.write_table(to_arrow_schema(inputs.rejected.schema).empty_table(), empty)
+    pq.write_table(to_arrow_schema(rejected.schema).empty_table(), empty)
     storage.write_bytes(storage.join(uri, "part-00000.parquet"), empty.getvalue().to_pybytes())

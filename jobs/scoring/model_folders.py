@@ -12,6 +12,8 @@ def open_model(spec: str | None, settings: Settings) -> Model:
     """A shipped model's name, a folder or a URI; None is the default model."""
     spec = str(spec or loading.DEFAULT_MODEL)
     options = Options(settings.threshold, settings.screen, settings.interpret, settings.base_model)
+    if spec.startswith(("~", "file:")):
+        spec = storage.locate(spec)[1]
     if spec in loading.METHODS or "://" not in spec:
         return loading.load_model(spec, **vars(options))
     uris = {name: storage.join(spec, name) for name in (MANIFEST, ARRAYS)}

@@ -10,6 +10,9 @@ class LakeSettings(BaseModel):
         le=1,
         description="Largest share of the lake's reviews that a full snapshot may remove unforced.",
     )
+    allow_empty: bool = Field(
+        default=False, description="Let a night succeed whose reviews are missing or empty."
+    )
     chunk_reviews: int = Field(
         default=1_000_000,
         ge=1,

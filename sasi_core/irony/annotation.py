@@ -14,12 +14,15 @@ __all__ = ["VERSION", "annotate", "require_extra"]
 VERSION = "1"
 
 
-def annotate(texts: list[str]) -> pa.Table:
-    """A row per text. `literal` and `strategy` are null where there is no safe rewrite."""
-    readings = interpret(texts)
+def annotate(texts: list[str], is_meant: list[bool] | None = None) -> pa.Table:
+    """A row per text. `literal` and `strategy` are null where there is no safe rewrite, and for
+    snark, which `is_meant` as it stands."""
+    meant = is_meant or [False] * len(texts)
+    found = iter(interpret([text for text, skip in zip(texts, meant, strict=True) if not skip]))
+    readings = [None if skip else next(found) for skip in meant]
     columns = {
-        "literal": [reading.text for reading in readings],
-        "strategy": [reading.strategy for reading in readings],
+        "literal": [reading and reading.text for reading in readings],
+        "strategy": [reading and reading.strategy for reading in readings],
         "markers": [find_markers(text) for text in texts],
         "incongruity": [incongruity(text) for text in texts],
     }

@@ -1,9 +1,11 @@
 """Numba decorators that keep compiled code on disk wherever that is possible."""
 
 import getpass
+import hashlib
 import os
 import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +23,18 @@ def _private_temporary_folder() -> str:
     return str(folder)
 
 
+@cache
+def _code_digest() -> str:
+    """Numba looks only at the size and time of a kernel's own file, and not at what it inlines."""
+    digest = hashlib.sha256()
+    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:12]
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compiled on first use. A read-only install falls back on the temporary folder."""
+    function.__qualname__ += f"_{_code_digest()}"  # It names the files in the cache.
     compiler = numba.njit(cache=True, nogil=True, error_model="numpy")
     try:
         return compiler(function)

@@ -31,8 +31,8 @@ from sasi_core.models.network.passages import Tokenizer
 STAGES = {
     "small": (
         Stage(1, 900_000, 1.5e-4, 1.3e-4),
-        Stage(4, 1_200_000, 1.3e-4, 8e-5),
-        Stage(5, 1_200_000, 8e-5, 2e-6),
+        Stage(4, 820_000, 1.3e-4, 1e-4),
+        Stage(5, 900_000, 1e-4, 2e-6),
     ),
     "deep": (Stage(1, 400_000, 5e-4, 4.5e-4), Stage(5, 500_000, 4.5e-4, 1e-5)),
 }

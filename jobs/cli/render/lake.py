@@ -9,13 +9,24 @@ from rich.table import Table
 from sasi_jobs.cli.render.inputs import has_rejects, model_name, render_inputs, render_scored
 from sasi_jobs.cli.render.report import render_top_products
 from sasi_jobs.report.wording import plural
-from sasi_jobs.results import BackfillPreview, BackfillResult, RunResult
+from sasi_jobs.results import (
+    BackfillPreview,
+    BackfillResult,
+    MaintainResult,
+    RepairResult,
+    RunPreview,
+    RunResult,
+    UndoResult,
+)
 
 Document = dict[str, Any]
 
 
-def render_run(console: Console, run: RunResult) -> None:
+def render_run(console: Console, run: RunResult | RunPreview) -> None:
     render_inputs(console, run)
+    if "doubts" in run:
+        _render_run_preview(console, cast(RunPreview, run))
+        return
     counts = run["counts"]
     if has_rejects(run):
         console.print("Rejected:  see `sasi export --table rejected`")
@@ -30,6 +41,48 @@ def render_run(console: Console, run: RunResult) -> None:
     if run["top_products"]:
         console.print()
         render_top_products(console, run["top_products"])
+
+
+def _render_run_preview(console: Console, preview: RunPreview) -> None:
+    if removed := preview["counts"]["removed"]:
+        console.print(f"Removed:   {plural(removed, 'review')}")
+    for doubt in preview["doubts"]:
+        console.print(doubt, style="yellow", soft_wrap=True)
+    verdict = "would stop here without --force" if preview["doubts"] else "would go through"
+    console.print(f"The night {verdict}. Nothing was changed.")
+
+
+def render_undo(console: Console, result: UndoResult) -> None:
+    if not result["undone"]:
+        console.print("Finished the undo that had been stopped.")
+    elif result["tables"]:
+        console.print(f"Put {', '.join(result['tables'])} back to before {result['undone']}.")
+    else:
+        console.print(
+            f"{result['undone']} had changed no table. `sasi undo` again goes further back."
+        )
+    model = f", and scores with {model_name(result['model'])}" if result["model"] else ""
+    console.print(f"The lake has {plural(result['reviews'], 'review')}{model}.")
+    if result["undone"] and result["tables"]:
+        console.print(f"To take this back: sasi undo --run {result['run_id']}")
+
+
+def render_repair(console: Console, result: RepairResult) -> None:
+    for line in result["mended"]:
+        console.print(line, soft_wrap=True)
+    for line in result["problems"]:
+        console.print(f"Not mended: {line}", style="bold red", soft_wrap=True)
+    if not result["problems"]:
+        console.print("The lake is sound.")
+
+
+def render_maintain(console: Console, result: MaintainResult) -> None:
+    before, after = result["bytes_before"] / 1e6, result["bytes_after"] / 1e6
+    console.print(f"The tables took {before:,.1f} MB, and now take {after:,.1f} MB.")
+    if result["purged"]:
+        console.print(
+            "Old versions are gone, and erased text with them. No earlier job can be undone."
+        )
 
 
 def render_backfill(console: Console, job: BackfillResult | BackfillPreview) -> None:
@@ -66,12 +119,11 @@ def render_status(console: Console, status: Document) -> None:
     console.print(models)
     counts = ("read", "rejected", "scored")
     runs = _table(
-        "Last runs", ["Started (UTC)", "Job", "Outcome"], [*map(str.capitalize, counts), "Flagged"]
+        "Last runs", ["Id (UTC start)", "Job", "Outcome"], [*map(str.capitalize, counts), "Flagged"]
     )
     for run in status["runs"]:
         figures = ("-" if run[name] is None else f"{run[name]:,}" for name in counts)
-        started = f"{run['started_at']:%Y-%m-%d %H:%M}"
-        runs.add_row(started, run["command"], run["outcome"], *figures, _flag_rate(run))
+        runs.add_row(run["run_id"], run["command"], run["outcome"], *figures, _flag_rate(run))
     console.print(runs)
     for task in status["backfills"]:
         days = "".join(f" {end} {task[end]}" for end in ("from", "to") if task[end])

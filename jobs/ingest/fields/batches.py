@@ -21,6 +21,7 @@ from sasi_jobs.ingest.fields.values import (
 from sasi_jobs.ingest.formats import limits
 from sasi_jobs.ingest.formats.contents import Contents
 from sasi_jobs.ingest.formats.rows import Row, cell_text
+from sasi_jobs.ingest.formats.streams import Unfinished
 
 IDS = ("review_id", "product_id", "reviewer_id", "parent_id")
 NAMES = ("brand", "author", "category")
@@ -47,6 +48,8 @@ PARSED = pa.schema(
         ("open_date", pa.string()),
         ("unread_rating", pa.bool_()),
         ("unread_date", pa.bool_()),
+        # The last row of a delimited file with no final line break, which may have been cut.
+        ("is_unfinished", pa.bool_()),
         # Set on one extra row when the file broke off, which fails the job.
         ("damage", pa.string()),
     ]
@@ -128,6 +131,9 @@ def parse_rows(
             cells = [row.cells[found[role]] if role in found else None for row, found in pairs]
             columns[column_of(role)] = string_array([cell_text(cell) for cell in cells])
         columns["line"] = pa.array([row.line for row in rows], pa.int64())
+        columns["is_unfinished"] = pa.array(
+            [isinstance(row.raw, Unfinished) and bool(contents.header) for row in rows]
+        )
         columns["reason"] = pa.array([_problem(*pair) for pair in pairs], pa.string())
         columns["raw"] = string_array([_raw_if_in_doubt(*pair, needed) for pair in pairs])
         if kind.keeps_attributes:

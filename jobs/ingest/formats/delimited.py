@@ -18,6 +18,9 @@ from sasi_jobs.ingest.formats.rows import (
     refused,
     under_header,
 )
+from sasi_jobs.ingest.formats.streams import Unfinished
+
+CUT_SHORT = "cut short: the file ends inside a quoted cell"
 
 _DELIMITERS = ",\t;|"
 # For a file of one column, whose commas are prose.
@@ -28,6 +31,7 @@ _UNQUOTED_HEADER = "\treview_headline\treview_body"
 _QUOTED_BY_EXCEL = re.compile(r'"[^",]*+(?:,|"")(?:[^"]|"")*+"')
 # Lines may be read again after a broken quote, this many times over on average: linear time.
 _REREADS = 10
+_LONGEST_CUT_RECORD = 100_000
 
 
 class Dialect(NamedTuple):
@@ -104,15 +108,20 @@ class _Records:
             if len(line) > MAX_RECORD_CHARACTERS:
                 yield refused(number, line, RECORD_TOO_LONG)
             else:
-                cells = self._cells(taken)
-                yield Row(number, (), cells, "\n".join(taken))
+                cells, raw = self._cells(taken), "\n".join(taken)
+                if isinstance(taken[-1], Unfinished):
+                    raw = Unfinished(raw)
+                yield Row(number, (), cells, raw) if cells else refused(number, raw, CUT_SHORT)
             number += len(taken)
 
     def _next_line(self) -> str | None:
         return self._put_back.popleft() if self._put_back else next(self._lines, None)
 
-    def _cells(self, taken: list[str]) -> list[str]:
-        """The cells of the record that `taken` begins; the lines it runs on to are added."""
+    def _cells(self, taken: list[str]) -> list[str] | None:
+        """The cells of the record that `taken` begins; the lines it runs on to are added.
+
+        None if the file ends inside it.
+        """
         if '"' not in taken[0]:
             return taken[0].split(self._delimiter)
         if not self._quoted:
@@ -124,8 +133,9 @@ class _Records:
             cells = next(reader)
             if self._is_one_record(taken, cells):
                 return cells
-        except csv.Error:
-            pass
+        except csv.Error as error:
+            if "end of data" in str(error) and self._ends_the_file(taken):
+                return None
         self._reread_allowance -= sum(len(line) + 1 for line in taken[1:])
         self._put_back.extendleft(reversed(taken[1:]))
         del taken[1:]
@@ -137,6 +147,15 @@ class _Records:
             taken.append(line)
             room -= len(line) + 1
             yield line + "\n"
+
+    def _ends_the_file(self, taken: list[str]) -> bool:
+        """Whether a quote that never closes was cut off. After a stray one, whole rows follow."""
+        if self._width is None or sum(map(len, taken)) > _LONGEST_CUT_RECORD:
+            return False
+        if len(taken) == 1:
+            return isinstance(taken[0], Unfinished)
+        widths = (len(self._loose_cells(line)) for line in taken[1:] if line.strip())
+        return self._width > 1 and self._width not in widths and any(map(str.strip, taken[1:]))
 
     def _is_one_record(self, taken: list[str], cells: list[str]) -> bool:
         if self._width is None or (len(taken) == 1 and len(cells) == self._width):

@@ -28,6 +28,10 @@ class UnreadableFile(Exception):
     """The file as a whole cannot be read. The message says why, and the caller names the file."""
 
 
+class Unfinished(str):
+    """A last line with no ending. Some writers leave it so, and so does one that is not done."""
+
+
 def _as_windows_1252(error: Any) -> tuple[str, int]:
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
@@ -129,7 +133,7 @@ def lines(text: Iterator[str]) -> Iterator[str]:
             size += len(rest)
     # Ctrl-Z is the end-of-file mark that DOS tools still append.
     if last := "".join(begun).rstrip("\r\x1a"):
-        yield last
+        yield last if begun[-1].endswith(("\r", "\x1a")) else Unfinished(last)
 
 
 class _ChunkFile(io.RawIOBase):

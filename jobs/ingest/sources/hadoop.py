@@ -13,6 +13,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
+from sasi_jobs.errors import NoReviewsError
 from sasi_jobs.io import storage
 
 _HEAD_LINES = 1000
@@ -25,7 +26,8 @@ def blamed_on(source: str) -> Iterator[None]:
     try:
         yield
     except PySparkException as error:
-        raise InputError(f"{source}: {str(error).strip().splitlines()[0]}") from error
+        kind = NoReviewsError if error.getCondition() == "PATH_NOT_FOUND" else InputError
+        raise kind(f"{source}: {str(error).strip().splitlines()[0]}") from error
     except Py4JJavaError as error:
         cause = str(error.java_exception.getMessage()).strip().splitlines()[0]
         raise InputError(f"{source}: {cause}") from error

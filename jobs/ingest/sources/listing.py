@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from pyspark.sql import SparkSession
 
 from sasi_core.errors import InputError
+from sasi_jobs.errors import NoReviewsError
 from sasi_jobs.ingest.sources import hadoop
 from sasi_jobs.io import storage
 
@@ -71,7 +72,12 @@ def is_small(sources: Sequence[str | None]) -> bool:
     """Whether these are local files that Spark will be done with in moments."""
     given = [source for source in sources if source is not None]
     sizes = (file.size for source in given for file in _local_files(source))
-    return all(map(_is_local_files, given)) and all(n <= _SMALL_BYTES for n in accumulate(sizes))
+    try:
+        return all(map(_is_local_files, given)) and all(
+            n <= _SMALL_BYTES for n in accumulate(sizes)
+        )
+    except NoReviewsError:  # Whether that is an error is for the job to say.
+        return False
 
 
 def _is_local_files(source: str) -> bool:
@@ -89,7 +95,7 @@ def list_files(spark: SparkSession, source: str) -> list[File]:
             if uri == source or _is_data(PurePosixPath(uri).name)
         ]
     if not files:
-        raise InputError(f"{source}: there are no data files in it.")
+        raise NoReviewsError(f"{source}: there are no data files in it.")
     return files
 
 
@@ -109,7 +115,7 @@ def _local_files(source: str) -> Iterator[File]:
                 yield File(str(file), str(file.resolve()), file.stat().st_size, source)
     else:
         what = "no file matches" if glob.has_magic(source) else "no such file or folder"
-        raise InputError(f"{source}: {what}.")
+        raise NoReviewsError(f"{source}: {what}.")
 
 
 def _glob(pattern: str) -> Sequence[Path]:
@@ -146,3 +152,12 @@ def _is_data(name: str) -> bool:
     lower = name.lower()
     is_note = lower.partition(".")[0] in _NOTES or lower.endswith(_NOT_DATA)
     return not (name.startswith((".", "_", "~$")) or is_note)
+
+
+def holds_anything(spark: SparkSession, source: str) -> bool:
+    """A table does. A path does unless it is missing or has no data file."""
+    try:
+        is_table = source.startswith(TABLE_PREFIX) or is_delta(source, spark)
+        return is_table or bool(list_files(spark, hadoop.full_uri(source)))
+    except NoReviewsError:
+        return False

@@ -11,6 +11,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import StringType, StructField, StructType
 
 from sasi_core.errors import InputError
+from sasi_jobs.errors import NoReviewsError
 from sasi_jobs.ingest.fields.layouts import TABLE, Kind, Layout, product_kind
 from sasi_jobs.ingest.formats import parquet, registry, streams
 from sasi_jobs.ingest.formats.contents import Contents, with_constants
@@ -55,9 +56,10 @@ def find_sources(
                 continue
             kind.matcher.check(source.name, source.names, kind.matcher.match(source.names))
             sources.append(source)
+    if not sources and skipped:
+        raise InputError(f"{', '.join(given)}: only product files, no reviews.")
     if not sources:
-        found = "only product files, no reviews" if skipped else "the input is empty"
-        raise InputError(f"{', '.join(given)}: {found}.")
+        raise NoReviewsError(f"{', '.join(given)}: the input is empty.")
     return sources, skipped
 
 

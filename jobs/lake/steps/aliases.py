@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 
 from sasi_jobs.ingest.reading import Inputs
 from sasi_jobs.lake.steps.removal import only_erased
-from sasi_jobs.lake.tables.joins import broadcast_if_few, join_on_key
+from sasi_jobs.lake.tables.joins import broadcast_if_few, join_on_key, stem
 from sasi_jobs.lake.tables.schema import KEY
 from sasi_jobs.lake.tables.store import Lake
 
@@ -20,7 +20,7 @@ def without_known(lake: Lake, reviews: DataFrame, inputs: Inputs) -> DataFrame:
         return reviews
     found = [_held(lake, inputs.aliases, inputs.counts.kept)] if lake.reviews.exists() else []
     if lake.erased.exists():
-        found.append(only_erased(_by_alias(inputs.aliases), lake.erased.read()))
+        found.append(only_erased(_by_alias(inputs.aliases), lake.erased.read(pinned=True)))
     for known in found:
         keys = known.select("product_id", F.col("given_id").alias("review_id"))
         reviews = join_on_key(reviews, broadcast_if_few(keys, inputs.counts.kept), "anti")
@@ -36,11 +36,20 @@ def given_and_aliased_keys(lake: Lake, inputs: Inputs) -> DataFrame:
 
 
 def _held(lake: Lake, aliases: DataFrame, most: int) -> DataFrame:
-    stored = lake.reviews.read().select(*KEY, "content_hash", "replaced_hashes")
-    paired = join_on_key(stored, broadcast_if_few(_by_alias(aliases), most), "inner")
+    """Reviews of one row number lie under that number or under ids that tell them apart."""
+    stored = lake.reviews.read(pinned=True).select(*KEY, "content_hash", "replaced_hashes")
+    others = _by_alias(aliases).withColumn("stem", stem("review_id")).drop("review_id")
+    paired = join_on_key(
+        stored.withColumn("stem", stem("review_id")),
+        broadcast_if_few(others, most),
+        "inner",
+        ("product_id", "stem"),
+    )
     given = F.col("given_hash")
     is_same = (F.col("content_hash") == given) | F.array_contains("replaced_hashes", given)
-    return paired.where(is_same).select(*KEY, "given_id")
+    return paired.where(is_same & (F.col("review_id") != F.col("given_id"))).select(
+        *KEY, "given_id"
+    )
 
 
 def _by_alias(aliases: DataFrame) -> DataFrame:

@@ -9,7 +9,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from sasi_jobs.errors import LakeBusyError, explain_failure
+from sasi_jobs.errors import BusyError, explain_failure
+from sasi_jobs.lake.steps.restoring import finish_restoring
 from sasi_jobs.lake.tables.manifest import Run
 from sasi_jobs.lake.tables.schema import RUN_COUNTS, TABLES
 from sasi_jobs.lake.tables.store import Lake
@@ -19,6 +20,7 @@ from sasi_jobs.results import LakeResult
 _FAILURE_WAIT_SECONDS = 60
 # Addresses, which may hold a password and change no result.
 _UNRECORDED_SETTINGS = {"maven_mirror", "master"}
+UNDOABLE = ("run", "backfill")
 
 
 class Job:
@@ -29,6 +31,7 @@ class Job:
         self.lake = lake
         # Ids sort by time, so a table's statistics find the few files that one run wrote.
         self.id = f"{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:8]}"
+        self.finished_an_undo = False
         self.counts = dict.fromkeys(RUN_COUNTS, 0)
         settings = lake.settings.model_dump(exclude=_UNRECORDED_SETTINGS, exclude_unset=True)
         given = {name: value for name, value in options.items() if value}
@@ -46,7 +49,7 @@ class Job:
         try:
             yield
         except Exception as error:
-            if not self.run.finished_at and not isinstance(error, LakeBusyError):
+            if not self.run.finished_at and not isinstance(error, BusyError):
                 with suppress(Exception):
                     if self.lake.exists():
                         wait = min(self.lake.settings.lock_wait, _FAILURE_WAIT_SECONDS)
@@ -59,6 +62,11 @@ class Job:
         """Hold the lock. A job killed meanwhile leaves its name, for the next one to record."""
         lake = self.lake
         with lake.locked(lake.settings.lock_wait):
+            self.finished_an_undo |= finish_restoring(lake)
+            if self.run.before is None:
+                self.run.before = lake.checkpoint()
+                if self.run.command in UNDOABLE:
+                    lake.manifest.last_job = self.id
             lake.manifest.unrecorded[self.id] = self.run
             lake.save()
             try:
@@ -69,6 +77,11 @@ class Job:
                 raise
             lake.manifest.unrecorded.pop(self.id, None)
             lake.save()
+
+    def note_current_model(self) -> None:
+        manifest = self.lake.manifest
+        if current := manifest.current:
+            self.run.scoring_id, self.run.model_id = current, manifest.scorings[current].model_id
 
     def finish(self) -> LakeResult:
         """Record success, within a turn, and give the job's summary."""
@@ -88,6 +101,10 @@ class Job:
 
     def _fail(self, error: Exception) -> None:
         self._end("failed")
+        before, now = self.run.before, self.lake.checkpoint()
+        if before and now == before.model_copy(update={"last_job": self.id}):
+            # A refused night changed nothing, so it is not the one to undo.
+            self.lake.manifest.last_job, self.run.before = before.last_job, None
         self.run.error = explain_failure(error)[0].partition("\n")[0]
         self.lake.manifest.unrecorded[self.id] = self.run
         self.lake.save()
@@ -113,4 +130,5 @@ class Job:
 def as_row(run: Run) -> dict[str, Any]:
     counts = {name: run.counts.get(name) for name in RUN_COUNTS}
     settings = json.dumps(run.settings, sort_keys=True, default=str)
-    return run.model_dump(exclude={"counts"}) | {"settings": settings} | counts
+    as_json = {"settings": settings, "before": run.before and run.before.model_dump_json()}
+    return run.model_dump(exclude={"counts"}) | as_json | counts

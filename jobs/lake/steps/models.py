@@ -5,7 +5,7 @@ from typing import Any
 
 from sasi_core.models.base.model import Model
 from sasi_jobs.io import storage
-from sasi_jobs.lake.tables.manifest import Scoring
+from sasi_jobs.lake.tables.manifest import Scoring, save_scoring
 from sasi_jobs.lake.tables.store import Lake
 from sasi_jobs.runtime import progress
 from sasi_jobs.scoring.model_folders import open_model, save_model
@@ -39,7 +39,7 @@ def resolve_for_run(lake: Lake, choice: ModelChoice) -> Model:
     model, current = resolve(lake, choice), lake.manifest.scorings.get(lake.manifest.current or "")
     if current is None or choice != current.method or model.model_id == current.model_id:
         return model
-    held = open_model(_readable(folder(lake, current.model_id)), lake.settings)
+    held = open_model(folder(lake, current.model_id), lake.settings)
     if "built_by" not in held.contents.provenance:  # The user trained it, and now asks for ours.
         return model
     progress.note(
@@ -56,6 +56,7 @@ def adopt(lake: Lake, model: Model, *, as_current: bool) -> None:
         save_model(model, folder(lake, model.model_id))
     manifest.scorings.pop(model.scoring_id, None)
     manifest.scorings[model.scoring_id] = Scoring.of(model)
+    save_scoring(lake.uri, model.scoring_id, Scoring.of(model))
     if as_current and manifest.current != model.scoring_id:
         if manifest.current:
             progress.note(f"The lake now scores with {model.method} {model.model_id}.")
@@ -72,12 +73,7 @@ def folder(lake: Lake, model_id: str) -> str:
 def _open_stored(lake: Lake, scoring: Scoring) -> Model:
     options = scoring.model_dump(include=_OPTIONS) | _given_options(lake)
     settings = lake.settings.model_copy(update=options)
-    return open_model(_readable(folder(lake, scoring.model_id)), settings)
-
-
-def _readable(uri: str) -> str:
-    # A lake may be given as `~/lake` or `file:/lake`, which only `storage` understands.
-    return storage.locate(uri)[1] if storage.scheme(uri) == "file" else uri
+    return open_model(folder(lake, scoring.model_id), settings)
 
 
 def _given_options(lake: Lake) -> dict[str, Any]:

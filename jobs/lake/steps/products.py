@@ -13,26 +13,30 @@ from sasi_jobs.runtime.caching import cached
 _DESCRIPTION = ("parent_id", *NAME_COLUMNS)
 
 
-def store_products(lake: Lake, given: DataFrame, today: date, *, listed: bool) -> tuple[int, int]:
+def store_products(lake: Lake, given: DataFrame, today: date) -> tuple[int, int]:
     """How many products changed, and how many known ones changed a name.
 
-    `listed` says that there was a products file. What reviews say of their product only fills
+    Only the values that are `from_file` replace others. What reviews say of their product fills
     gaps: they disagree with each other, and a replayed one must not rename it.
     """
-    with cached(changes(given, lake.products.read(), today, listed=listed)) as changed:
+    with cached(changes(given, lake.products.read(), today)) as changed:
         count, renamed = changed.select(F.count("*"), F.count_if("is_renamed")).collect()[0]
         if count or not lake.products.exists():
             lake.products.upsert(changed, count, ["product_id"])
     return count, renamed
 
 
-def changes(given: DataFrame, stored: DataFrame, today: date, *, listed: bool) -> DataFrame:
+def changes(given: DataFrame, stored: DataFrame, today: date) -> DataFrame:
     """The rows of `products` that `given` adds or alters. A blank never erases what is known."""
     held = stored.withColumn("is_held", F.lit(True)).alias("held")
     paired = given.alias("given").join(held, "product_id", "left")
-    first, second = ("given", "held") if listed else ("held", "given")
-    description = {name: F.coalesce(f"{first}.{name}", f"{second}.{name}") for name in _DESCRIPTION}
-    values = description | _price(today, listed=listed) | {"attributes": _attributes()}
+    description = {
+        name: F.coalesce(
+            F.when(_is_from_file(name), F.col(f"given.{name}")), f"held.{name}", f"given.{name}"
+        )
+        for name in _DESCRIPTION
+    }
+    values = description | _price(today) | {"attributes": _attributes()}
 
     def differs(*names: str) -> Column:
         # As JSON, because Spark cannot compare maps.
@@ -46,7 +50,11 @@ def changes(given: DataFrame, stored: DataFrame, today: date, *, listed: bool) -
     )
 
 
-def _price(today: date, *, listed: bool) -> dict[str, Column]:
+def _is_from_file(name: str) -> Column:
+    return F.array_contains("given.from_file", name)
+
+
+def _price(today: date) -> dict[str, Column]:
     offer = {
         "price": F.col("given.price"),
         "currency": F.coalesce("given.currency", "held.currency"),
@@ -64,7 +72,7 @@ def _price(today: date, *, listed: bool) -> dict[str, Column]:
     is_known = F.exists(history, repeats)
     is_late = F.coalesce(offer["price_date"] < F.col("held.price_date"), F.lit(False))
     # Prices do come back, and a products file without dates can only be taken as today's.
-    has_returned = is_undated & ~is_current & F.lit(listed)
+    has_returned = is_undated & ~is_current & _is_from_file("price")
     is_news = is_offered & (~is_known | has_returned)
     entry = F.struct(*(v.alias(name) for name, v in offer.items()), day(today).alias("recorded_on"))
     latest = {

@@ -4,18 +4,53 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
-from sasi_jobs.ingest.identity import NUMBERED_APART
-from sasi_jobs.lake.tables.joins import join_on_key
+from sasi_jobs.counts.families import DISTINCTIVE_LENGTH
+from sasi_jobs.ingest.identity import DERIVED
+from sasi_jobs.lake.tables.joins import join_on_key, stem
 from sasi_jobs.lake.tables.schema import KEY, TABLES
 from sasi_jobs.lake.tables.store import Lake
 
-_REJECTED_KEY = ("source", "line", "raw")
+REJECTED_KEY = ("source", "line", "raw")
+_DISTINCTIVE_ID = 8
 _WORD = r"[\p{L}\p{N}]+"
 
 
-def record_erasure(lake: Lake, keys: DataFrame) -> None:
+def with_fingerprints(lake: Lake, keys: DataFrame) -> DataFrame:
+    """Rows of `erased`: the keys, with what each of their stored reviews can be known by."""
+    stored = lake.reviews.read(pinned=True).alias("review")
+    found = keys.alias("erased").join(stored, _is_erased(), "inner")
+    prints = found.select("erased.*", _text_hash().alias("text_hash"), "review.date")
+    return keys.unionByName(prints, allowMissingColumns=True).distinct()
+
+
+def record_erasure(lake: Lake, erased: DataFrame) -> None:
     """The commit that decides an erasure. `sweep` carries it out, in this run or the next."""
-    lake.erased.insert(keys.coalesce(1), TABLES["erased"].names)
+    lake.erased.insert(erased.coalesce(1), TABLES["erased"].names)
+
+
+def without_returning(reviews: DataFrame, erased: DataFrame) -> DataFrame:
+    """Less the erased reviews that have come back under another id, as derived ids allow."""
+    review, known = (lambda name: F.col(f"review.{name}")), (lambda name: F.col(f"erased.{name}"))
+    is_derived = review("review_id").rlike(DERIVED) | known("review_id").rlike(DERIVED)
+    days_apart = F.abs(F.datediff(review("date"), known("date")))
+    products = review("product_id"), known("product_id")
+    same_product = known("every_product") | F.coalesce(products[0] == products[1], F.lit(True))
+    # Time zones may move the day by one. Others write a short text too, so that needs the day.
+    same_time = F.when(
+        F.length(_wording()) >= DISTINCTIVE_LENGTH, F.coalesce(days_apart <= 1, F.lit(True))
+    ).otherwise(days_apart == 0)
+    is_it = (_text_hash() == known("text_hash")) & is_derived & same_product & same_time
+    return reviews.alias("review").join(erased.alias("erased"), is_it, "anti")
+
+
+def _wording() -> Column:
+    return F.regexp_replace(
+        F.lower(F.coalesce("review.text", "review.title")), r"[^\p{L}\p{N}]", ""
+    )
+
+
+def _text_hash() -> Column:
+    return F.sha2(_wording(), 256)
 
 
 def without_erased(reviews: DataFrame, erased: DataFrame) -> DataFrame:
@@ -28,7 +63,7 @@ def only_erased(reviews: DataFrame, erased: DataFrame) -> DataFrame:
 
 def gone_from(lake: Lake, snapshot: DataFrame, *, force: bool) -> DataFrame:
     """The keys that a full snapshot no longer has. Too many are more likely a cut-off file."""
-    stored = lake.reviews.read().select(*KEY)
+    stored = lake.reviews.read(pinned=True).select(*KEY)
     gone = join_on_key(stored, snapshot.select(*KEY), "anti")
     if not force and (count := gone.count()):
         total, limit = stored.count(), lake.settings.max_removed
@@ -47,38 +82,42 @@ def sweep(lake: Lake) -> int:
     if lake.erased.exists():
         erased = lake.erased.read()
         removed = lake.reviews.delete(only_erased(lake.reviews.read(), erased))
-        lake.rejected.delete(_naming_erased(lake.rejected.read(), erased), _REJECTED_KEY)
+        lake.rejected.delete(rejected_rows_of(lake.rejected.read(), erased), REJECTED_KEY)
     lake.scores.delete(join_on_key(lake.scores.read(), lake.reviews.read(), "anti"))
     return removed
 
 
 def store_rejected(lake: Lake, rejected: DataFrame, run_id: str) -> None:
     """Keep each rejected row once, unless it is of an erased review."""
-    rows = rejected.dropDuplicates(list(_REJECTED_KEY))
+    rows = rejected.dropDuplicates(list(REJECTED_KEY))
     if lake.erased.exists():
-        rows = rows.exceptAll(_naming_erased(rows, lake.erased.read()))
-    lake.rejected.insert(rows.withColumn("run_id", F.lit(run_id)), _REJECTED_KEY)
+        rows = rows.exceptAll(rejected_rows_of(rows, lake.erased.read()))
+    lake.rejected.insert(rows.withColumn("run_id", F.lit(run_id)), REJECTED_KEY)
 
 
 def _is_erased() -> Column:
     same_product = F.col("review.product_id").eqNullSafe(F.col("erased.product_id"))
     # The id `12` also stands for the reviews of that number that were told apart as `12-HASH`.
     stored, erased = F.col("review.review_id"), F.col("erased.review_id")
-    stem, erased_stem = (F.regexp_replace(id_, NUMBERED_APART, "$1") for id_ in (stored, erased))
-    same_id = (stem == erased_stem) & ((stored == erased) | (stem == erased))
+    same_id = (stem(stored) == stem(erased)) & ((stored == erased) | (stem(stored) == erased))
     return same_id & (same_product | F.col("erased.every_product"))
 
 
-def _naming_erased(rejected: DataFrame, erased: DataFrame) -> DataFrame:
-    """A rejected row has no key, so its raw text is searched for the ids, as whole words."""
+def rejected_rows_of(rejected: DataFrame, erased: DataFrame) -> DataFrame:
+    """By its key where a row could be read so far. Else its raw text is searched for the ids, as
+    whole words, but only for those too long to stand there by chance."""
+    by_key = only_erased(rejected, erased)
+    erased = erased.where(F.length("review_id") >= _DISTINCTIVE_ID)
 
     def words(column: str) -> Column:
         return F.regexp_extract_all(column, F.lit(_WORD), 0)
 
     # Joining on an id's last word spares comparing every row with every key.
-    keys = erased.select(*KEY, F.try_element_at(words("review_id"), F.lit(-1)).alias("word"))
-    spread = rejected.withColumn("word", F.explode(F.array_distinct(words("raw"))))
-    has_id = F.contains("raw", "review_id")
-    has_product = F.col("product_id").isNull() | F.contains("raw", "product_id")
+    last_word = F.try_element_at(words("review_id"), F.lit(-1)).alias("word")
+    keys = erased.select(*(F.col(name).alias(f"erased_{name}") for name in KEY), last_word)
+    unread = rejected.where(F.col("review_id").isNull())
+    spread = unread.withColumn("word", F.explode(F.array_distinct(words("raw"))))
+    has_id = F.contains("raw", "erased_review_id")
+    has_product = F.col("erased_product_id").isNull() | F.contains("raw", "erased_product_id")
     named = spread.join(keys, "word", "inner").where(has_id & has_product)
-    return named.select(*rejected.columns).distinct()
+    return by_key.union(named.select(*rejected.columns)).distinct()

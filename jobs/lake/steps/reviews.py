@@ -1,96 +1,173 @@
 """Stores the reviews that are new, or newer than the lake's."""
 
 import math
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from sasi_jobs.counts.families import DISTINCTIVE_LENGTH
 from sasi_jobs.ingest.reading import Inputs
+from sasi_jobs.lake.steps import reconciling
 from sasi_jobs.lake.steps.aliases import without_known
-from sasi_jobs.lake.steps.removal import without_erased
+from sasi_jobs.lake.steps.removal import without_erased, without_returning
 from sasi_jobs.lake.tables.joins import broadcast_if_few, join_on_key
 from sasi_jobs.lake.tables.schema import KEY
 from sasi_jobs.lake.tables.store import Lake
 from sasi_jobs.runtime.caching import cached
 
+_STAMPS = ("change", "replaced_hashes", "run_id")
+_WRITTEN = ("new", "edited", "restamped")
 _REVIEWS_PER_FILE = 200_000
 # A smaller first load is still cut into a few files, so that it is scored in parallel.
 _PARALLEL_FILES, _REVIEWS_PER_SMALL_FILE = 8, 20_000
 
 
-def store_reviews(lake: Lake, inputs: Inputs, run_id: str) -> dict[str, int]:
-    """Count the `new` and the `edited`, which are stamped with `run_id`. One commit at most."""
+@dataclass(frozen=True)
+class Plan:
+    """What a night would write. Working it out changes nothing."""
+
+    # Rows of `reviews`, each with its `change` and its `source`. None if there are none.
+    rows: DataFrame | None = None
+    # By change: `new`, `edited` and `restamped`, which are written, and `unstamped`, which are not.
+    counts: Counter[str] = field(default_factory=Counter)
+    # Their keys with what the gate asks about, which is much cheaper to query. None at first load.
+    changed: DataFrame | None = None
+    # The keys, where they are not the input's, under which reviews of a reused row number lie.
+    moved: DataFrame | None = None
+
+    @property
+    def written(self) -> int:
+        return sum(self.counts[change] for change in _WRITTEN)
+
+
+@contextmanager
+def planned(
+    lake: Lake, inputs: Inputs, erased: DataFrame | None, run_id: str, *, reverts: bool
+) -> Iterator[Plan]:
+    """With `reverts`, the input's version wins even where the lake has moved on from it."""
     given, count = without_known(lake, _with_superseded_hashes(inputs), inputs), inputs.counts.kept
-    if count and lake.erased.exists():
-        given = without_erased(given, lake.erased.read())
+    if count and erased is not None:
+        given = without_returning(without_erased(given, erased), erased)
         count = given.count()
     if not count:
-        return {"new": 0, "edited": 0}
+        yield Plan()
+        return
     if not lake.reviews.exists():
-        stamps = {
-            "replaced_hashes": F.coalesce("superseded_hashes", F.array()),
-            "run_id": F.lit(run_id),
-        }
-        lake.reviews.create(_by_date(given, count).withColumns(stamps))
-        return {"new": count, "edited": 0}
-    with cached(changes(given, count, lake.reviews.read(), run_id)) as changed:
-        found = {row[0]: row[1] for row in changed.groupBy("change").count().collect()}
-        if total := sum(found.values()):
-            rows = join_on_key(inputs.reviews, broadcast_if_few(changed, total), "inner")
-            if set(found) == {"new"}:
-                lake.reviews.insert(rows)
-            else:
-                lake.reviews.upsert(rows, total)
-    return {name: found.get(name, 0) for name in ("new", "edited")}
+        replaced = F.coalesce("superseded_hashes", F.array())
+        stamps = {"replaced_hashes": replaced, "run_id": F.lit(run_id), "change": F.lit("new")}
+        yield Plan(_by_date(given, count).withColumns(stamps), Counter(new=count))
+        return
+    stored = lake.reviews.read(pinned=True)
+    with ExitStack() as kept:
+
+        def compared(
+            rows: DataFrame, size: int, doubt: Column | None
+        ) -> tuple[DataFrame, Counter[str]]:
+            found = kept.enter_context(
+                cached(changes(rows, size, stored, run_id, reverts=reverts, doubt=doubt))
+            )
+            return found, Counter(dict(map(tuple, found.groupBy("change").count().collect())))
+
+        def of(rows: DataFrame, changed: DataFrame, size: int, *kinds: str) -> DataFrame:
+            chosen = broadcast_if_few(changed.where(F.col("change").isin(*kinds)), size)
+            return join_on_key(rows, chosen.select(*KEY, *_STAMPS), "inner")
+
+        changed, counts = compared(given, count, reconciling.is_doubtful(inputs.lacking))
+        rows, moved = of(inputs.as_read, changed, counts.total(), *_WRITTEN), None
+        if doubts := counts.pop("doubtful", 0):
+            # These plans refer to their source many times over, and would take minutes to optimise.
+            doubtful = (
+                of(given, changed, doubts, "doubtful").select(given.columns).localCheckpoint()
+            )
+            settled = reconciling.reconciled(doubtful, doubts, stored, inputs).localCheckpoint()
+            again, more = compared(settled, doubts, None)
+            rows = rows.unionByName(of(settled, again, doubts, *_WRITTEN).select(rows.columns))
+            counts, changed, moved = counts + more, changed.union(again), settled.select(*KEY)
+        yield Plan(rows, counts, changed, moved)
+
+
+def store_reviews(lake: Lake, plan: Plan) -> None:
+    """One commit at most."""
+    if plan.rows is None or not plan.written:
+        return
+    if plan.written == plan.counts["new"]:
+        lake.reviews.insert(plan.rows)
+    else:
+        never_blanked = ("product_title", "reviewer_id", "updated_at")
+        lake.reviews.upsert(plan.rows, plan.written, never_blanked=never_blanked)
 
 
 def _with_superseded_hashes(inputs: Inputs) -> DataFrame:
     """Versions that lost within the input count as replaced, though they were never stored."""
     if not (most := inputs.counts.duplicate + inputs.counts.rejected):
-        return inputs.reviews.withColumn("superseded_hashes", F.array().cast("array<string>"))
+        return inputs.as_read.withColumn("superseded_hashes", F.array().cast("array<string>"))
     superseded_hashes = inputs.replaced.groupBy(*KEY).agg(
         F.collect_set("content_hash").alias("superseded_hashes")
     )
-    return join_on_key(inputs.reviews, broadcast_if_few(superseded_hashes, most), "left")
+    return join_on_key(inputs.as_read, broadcast_if_few(superseded_hashes, most), "left")
 
 
-def changes(given: DataFrame, count: int, stored: DataFrame, run_id: str) -> DataFrame:
-    """The keys to write, each with its `change` and its stamps. Reads no text."""
-    versions = given.select(*KEY, "content_hash", "updated_at", "superseded_hashes")
+def changes(
+    given: DataFrame,
+    count: int,
+    stored: DataFrame,
+    run_id: str,
+    *,
+    reverts: bool = False,
+    doubt: Column | None = None,
+) -> DataFrame:
+    """The keys that differ, each with its `change` and its stamps. Reads no stored text."""
     held = stored.select(
-        *KEY,
-        F.col("content_hash").alias("held_hash"),
-        F.col("updated_at").alias("held_at"),
-        F.col("replaced_hashes").alias("held_replaced"),
-        F.col("run_id").alias("held_run_id"),
+        *KEY, *(F.col(n).alias(f"held_{n}") for n in stored.columns if n not in KEY)
     )
     # An outer join shuffles both sides, so first drop the stored rows that cannot matter.
     held = join_on_key(held, broadcast_if_few(given.select(*KEY), count), "semi")
-    paired = join_on_key(versions, held, "left").withColumn("change", _change())
+    change = (
+        _change(reverts) if doubt is None else F.when(doubt, "doubtful").otherwise(_change(reverts))
+    )
+    versions = given.withColumn("is_long", F.length("text") >= DISTINCTIVE_LENGTH)
+    paired = join_on_key(versions, held, "left").withColumn("change", change)
     is_restamped = F.col("change") == "restamped"
     replaced = F.flatten(
-        F.array_compact(F.array("held_replaced", "superseded_hashes", F.array("held_hash")))
+        F.array_compact(
+            F.array("held_replaced_hashes", "superseded_hashes", F.array("held_content_hash"))
+        )
     )
     replaced = F.array_except(F.array_compact(replaced), F.array("content_hash"))
     return paired.where(F.col("change").isNotNull()).select(
         *KEY,
         "change",
-        F.when(is_restamped, F.col("held_replaced")).otherwise(replaced).alias("replaced_hashes"),
+        "content_hash",
+        "date",
+        "is_unfinished",
+        F.col("updated_at").isNotNull().alias("is_stamped"),
+        # Two people may write the same few words, but hardly with one rating on one day.
+        (F.col("date").isNotNull() | F.col("is_long")).alias("is_distinctive"),
+        F.when(is_restamped, F.col("held_replaced_hashes"))
+        .otherwise(replaced)
+        .alias("replaced_hashes"),
         F.when(is_restamped, F.col("held_run_id")).otherwise(F.lit(run_id)).alias("run_id"),
     )
 
 
-def _change() -> Column:
+def _change(reverts: bool) -> Column:
     """Null for a version that the lake has, or has moved on from."""
-    given_at, held_at = F.col("updated_at"), F.col("held_at")
+    given_at, held_at = F.col("updated_at"), F.col("held_updated_at")
     is_later = given_at.isNotNull() & (held_at.isNull() | (given_at > held_at))
-    was_replaced = F.array_contains("held_replaced", F.col("content_hash"))
+    was_replaced = F.array_contains("held_replaced_hashes", F.col("content_hash"))
     return (
-        F.when(F.col("held_hash").isNull(), "new")
+        F.when(F.col("held_content_hash").isNull(), "new")
         # Only the time moves, so that a version from in between cannot win afterwards.
-        .when(F.col("content_hash") == F.col("held_hash"), F.when(is_later, "restamped"))
+        .when(F.col("content_hash") == F.col("held_content_hash"), F.when(is_later, "restamped"))
+        .when(F.lit(reverts), "edited")
         .when(given_at != held_at, F.when(is_later, "edited"))
-        .when(~F.coalesce(was_replaced, F.lit(False)), "edited")
+        .when(F.coalesce(was_replaced, F.lit(False)), None)
+        .when(given_at.isNull() & held_at.isNotNull(), "unstamped")
+        .otherwise("edited")
     )
 
 

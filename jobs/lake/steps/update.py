@@ -9,7 +9,9 @@ from sasi_core.models.loading import from_contents
 from sasi_core.schema import REVIEW
 from sasi_jobs.ingest.reading import Inputs
 from sasi_jobs.lake.steps import aliases, models, removal, scores
+from sasi_jobs.lake.steps.gate import WATCHED_ROLES
 from sasi_jobs.lake.steps.journal import Job
+from sasi_jobs.lake.steps.night import Night
 from sasi_jobs.lake.steps.products import store_products
 from sasi_jobs.lake.steps.reviews import store_reviews
 from sasi_jobs.lake.tables.joins import join_on_key
@@ -29,18 +31,13 @@ class Update:
         # Reviews of renamed products, which a run with products alone leaves unscored.
         self.left_due = 0
 
-    def find_gone(self, *, force: bool) -> DataFrame:
-        assert self._inputs
-        snapshot = aliases.given_and_aliased_keys(self._lake, self._inputs)
-        return removal.gone_from(self._lake, snapshot, force=force)
-
-    def store(self, to_erase: DataFrame | None, gone: DataFrame | None) -> None:
-        lake, counts = self._lake, self._job.counts
+    def store(self, night: Night) -> None:
+        lake, counts, to_erase, gone = self._lake, self._job.counts, night.to_erase, night.gone
         if to_erase is not None:
             removal.record_erasure(lake, to_erase)
         if self._inputs:
             with progress.stage("Storing what is new", lake.spark):
-                self._store_inputs(self._inputs)
+                self._store_inputs(self._inputs, night)
         if to_erase is None and gone is None and self._was_settled:
             return
         with progress.stage("Looking for reviews to remove", lake.spark):
@@ -85,27 +82,21 @@ class Update:
                     job.counts["scored"] = new + edited
                 if job.counts["scored"]:
                     job.counts |= scores.tally(lake, job.id)
-        if current := lake.manifest.current:
-            job.run.scoring_id, job.run.model_id = current, lake.manifest.scorings[current].model_id
+        job.note_current_model()
         lake.manifest.names_changed = self.left_due > 0
         lake.settle()
         lake.save()
 
-    def _store_inputs(self, inputs: Inputs) -> None:
-        lake, job, read = self._lake, self._job, inputs.counts
-        today = job.run.started_at.date()
-        changed, renamed = store_products(lake, inputs.products, today, listed=self._has_products)
+    def _store_inputs(self, inputs: Inputs, night: Night) -> None:
+        lake, job = self._lake, self._job
+        changed, renamed = store_products(lake, inputs.products_as_read, job.run.started_at.date())
         self._names_changed |= renamed > 0
-        stored = store_reviews(lake, inputs, job.id)
-        if read.rejected or inputs.product_totals.rejected or not lake.rejected.exists():
+        store_reviews(lake, night.plan)
+        if inputs.counts.rejected or inputs.product_totals.rejected or not lake.rejected.exists():
             removal.store_rejected(lake, inputs.rejected, job.id)
-        job.counts |= stored | {
-            "read": read.read,
-            "unchanged": read.kept - sum(stored.values()),
-            "duplicate": read.duplicate,
-            "rejected": read.rejected,
-            "products_changed": changed,
-        }
+        absent = inputs.lacking.intersection(WATCHED_ROLES).union(lake.manifest.absent_roles)
+        lake.manifest.absent_roles = sorted(absent)
+        job.counts |= night.counts | {"products_changed": changed}
 
     def _current_model(self) -> Model:
         """Its scoring id may be new to the lake: at first, or when the text code has changed."""

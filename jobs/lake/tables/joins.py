@@ -7,6 +7,7 @@ from functools import reduce
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from sasi_jobs.ingest.identity import NUMBERED_APART
 from sasi_jobs.lake.tables.schema import KEY
 
 # So many keys are some ten megabytes: cheaper to send everywhere than to shuffle a table.
@@ -28,3 +29,8 @@ def join_on_key(left: DataFrame, right: DataFrame, how: str, key: Sequence[str] 
 
 def broadcast_if_few(keys: DataFrame, count: int) -> DataFrame:
     return F.broadcast(keys) if count <= FEW_KEYS else keys
+
+
+def stem(review_id: Column | str) -> Column:
+    """The row number of an id that was told apart from its like, and any other id as it is."""
+    return F.regexp_replace(review_id, NUMBERED_APART, "$1")

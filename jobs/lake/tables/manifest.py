@@ -13,6 +13,12 @@ from sasi_jobs.results import ModelSummary
 
 FILE = "lake.json"
 FORMAT_VERSION = 2
+# A second copy of each entry of `scorings`, from which a lost manifest is rebuilt.
+SCORINGS = "scorings"
+
+
+class DamagedManifestError(InputError):
+    pass
 
 
 class Scoring(BaseModel):
@@ -40,6 +46,25 @@ class Backfill(BaseModel):
     end: date | None
 
 
+class State(BaseModel):
+    """The part of the manifest that an undo takes back."""
+
+    current: str | None = None
+    backfills: list[Backfill] = []
+    # A run with products alone changed some names, and left their reviews to be scored.
+    names_changed: bool = False
+    # The roles that some stored night has lacked, and whose absence is therefore no news.
+    absent_roles: list[str] = []
+    # The run or backfill that `sasi undo` would take back.
+    last_job: str | None = None
+
+
+class Checkpoint(State):
+    """The lake before a job. A table that did not exist has version -1."""
+
+    versions: dict[str, int]
+
+
 class Run(BaseModel):
     """A row of the `runs` table, in the making."""
 
@@ -55,20 +80,19 @@ class Run(BaseModel):
     model_id: str | None = None
     scoring_id: str | None = None
     counts: dict[str, int] = {}
+    before: Checkpoint | None = None
 
 
-class Manifest(BaseModel):
+class Manifest(State):
     format_version: int = FORMAT_VERSION
     # By scoring id, the last used last.
     scorings: dict[str, Scoring] = {}
-    current: str | None = None
-    backfills: list[Backfill] = []
+    # An undo that has begun. Whichever job comes next finishes it first.
+    restoring: Checkpoint | None = None
     # The tables' versions when they were last known to agree with each other.
     settled: dict[str, int] = {}
     # The versions of `scores` and `products` that `product_counts` was made from.
     counted: dict[str, int] = {}
-    # A run with products alone changed some names, and left their reviews to be scored.
-    names_changed: bool = False
     # Runs whose scores have not reached an `--out` folder yet.
     unexported: list[str] = []
     # Jobs that are not in `runs` yet: the one at work, and any that were killed.
@@ -87,9 +111,11 @@ def load(lake: str) -> Manifest | None:
         version = int(document["format_version"])
         if version <= FORMAT_VERSION:
             return Manifest.model_validate(document)
-    except (ValidationError, ValueError, KeyError, TypeError) as error:
+    except (ValidationError, ValueError, KeyError, TypeError, RecursionError) as error:
         cause = str(error).splitlines()[0]
-        raise InputError(f"{uri}: damaged, or not a lake's ({cause}).") from error
+        raise DamagedManifestError(
+            f"{uri}: damaged, or not a lake's ({cause}). `sasi repair` rebuilds it."
+        ) from error
     raise InputError(
         f"{uri}: the lake has format {version}, and this sasi knows formats up to "
         f"{FORMAT_VERSION}. Upgrade sasi."
@@ -98,3 +124,8 @@ def load(lake: str) -> Manifest | None:
 
 def save(lake: str, manifest: Manifest) -> None:
     storage.write_bytes(storage.join(lake, FILE), manifest.model_dump_json(indent=2).encode())
+
+
+def save_scoring(lake: str, scoring_id: str, scoring: Scoring) -> None:
+    uri = storage.join(lake, SCORINGS, f"{scoring_id}.json")
+    storage.write_bytes(uri, scoring.model_dump_json().encode())

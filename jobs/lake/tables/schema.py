@@ -56,10 +56,17 @@ TABLES = {
             ("reason", pa.string()),
             ("raw", pa.string()),
             ("run_id", pa.string()),
+            *(REVIEW.field(name) for name in KEY),
         ]
     ),
     "erased": pa.schema(
-        [*(REVIEW.field(name) for name in KEY), ("every_product", pa.bool_())],
+        [
+            *(REVIEW.field(name) for name in KEY),
+            ("every_product", pa.bool_()),
+            # What the review is known by if it comes back under another id.
+            ("text_hash", pa.string()),
+            REVIEW.field("date"),
+        ]
     ),
     "runs": pa.schema(
         [
@@ -74,6 +81,8 @@ TABLES = {
             ("model_id", pa.string()),
             ("scoring_id", pa.string()),
             *((name, pa.int64()) for name in RUN_COUNTS),
+            # A `Checkpoint` as JSON, which is what `sasi undo` goes back to.
+            ("before", pa.string()),
         ]
     ),
 }

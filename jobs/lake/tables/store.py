@@ -7,12 +7,14 @@ from pyspark.sql import SparkSession
 
 from sasi_core.errors import InputError
 from sasi_jobs.io import storage
+from sasi_jobs.io.lock import Lock, is_held
 from sasi_jobs.lake.tables import manifest as manifests
-from sasi_jobs.lake.tables.lock import Lock, is_held
 from sasi_jobs.lake.tables.migrations import migrate
 from sasi_jobs.lake.tables.schema import TABLES
 from sasi_jobs.lake.tables.table import Table
 from sasi_jobs.settings import Settings
+
+LOCK = "_lock"
 
 
 class Lake:
@@ -31,8 +33,11 @@ class Lake:
         self.rejected = self._table("rejected")
         self.erased = self._table("erased")
         self.runs = self._table("runs")
+        self.tables = {name: getattr(self, name) for name in TABLES}
+        # What an undo takes back. Erasures stay, and counts are made again.
+        self.undoable = (self.reviews, self.scores, self.products, self.rejected)
         self._agreeing = (self.erased, self.reviews, self.products, self.scores)
-        self._lock_folder = storage.join(self.uri, "_lock")
+        self._lock_folder = storage.join(self.uri, LOCK)
         self._lock: Lock | None = None
 
     def exists(self) -> bool:
@@ -44,13 +49,13 @@ class Lake:
     @contextmanager
     def locked(self, wait: float) -> Iterator[None]:
         """Be the only writer, and see what the last one left."""
-        with Lock(self._lock_folder, wait) as lock:
+        with Lock(self._lock_folder, wait, "Run it again later, or raise lock_wait.") as lock:
             self.manifest = open_manifest(self.uri, create=True)
             for table in self._agreeing:
                 table.known_version = table.version()
             self._lock = lock
             try:
-                migrate(self.manifest, self.scores)
+                migrate(self.uri, self.manifest, self.tables)
                 yield
             finally:
                 self._lock = None
@@ -72,6 +77,11 @@ class Lake:
             if table.known_version is not None
         }
 
+    def checkpoint(self) -> manifests.Checkpoint:
+        state = self.manifest.model_dump(include=set(manifests.State.model_fields))
+        versions = {table.name: table.version() for table in self.undoable}
+        return manifests.Checkpoint(**state, versions=versions)
+
     def _table(self, name: str) -> Table:
         limit = self.settings.deletion_vectors_mb
         return Table(self.spark, self.uri, name, limit, self._require_lock)
@@ -85,8 +95,6 @@ def open_manifest(uri: str, *, create: bool = False) -> manifests.Manifest:
     """Needs no Spark, so a command can refuse a wrong address before it starts one."""
     if manifest := manifests.load(uri):
         return manifest
-    if not create:
-        raise InputError(f"{uri}: no lake here. `sasi run REVIEWS --lake DIR` makes one.")
     system, path = storage.locate(uri)
     if system.get_file_info(path).is_file:
         raise InputError(f"{uri}: this is a file, and a lake is a folder. Choose another path.")
@@ -96,6 +104,8 @@ def open_manifest(uri: str, *, create: bool = False) -> manifests.Manifest:
             return manifest
         raise InputError(
             f"{uri}: the folder holds `{taken[0]}` but no {manifests.FILE}, so it is not a lake. "
-            "Choose a new folder."
+            "If it was one, run `sasi repair`; else choose a new folder."
         )
+    if not create:
+        raise InputError(f"{uri}: no lake here. `sasi run REVIEWS --lake DIR` makes one.")
     return manifests.Manifest()

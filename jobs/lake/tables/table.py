@@ -1,7 +1,7 @@
 """One Delta table. Every method that writes changes its rows in a single commit."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from delta.tables import DeltaMergeBuilder, DeltaTable
@@ -9,6 +9,7 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sasi_jobs.io import storage
+from sasi_jobs.lake.tables.columns import missing_columns, with_missing_columns
 from sasi_jobs.lake.tables.joins import broadcast_if_few, same
 from sasi_jobs.lake.tables.schema import KEY, TABLES
 from sasi_jobs.runtime.caching import cached
@@ -34,8 +35,10 @@ class Table:
         self.name = name
         self._spark = spark
         self._uri = storage.spark_uri(storage.join(lake, name))
+        self._sql_name = f"delta.`{self._uri.replace('`', '``')}`"
         self._log = storage.join(lake, name, "_delta_log")
         self._schema = spark_schema(TABLES[name])
+        self.first_column = self._schema.names[0]
         self._deletion_vectors_bytes = deletion_vectors_mb * _MB
         self._require_lock = require_lock
         # The version that our own writes account for; None once a stranger's has come between.
@@ -51,9 +54,16 @@ class Table:
 
     def read(self, *, pinned: bool = False) -> DataFrame:
         """Unless `pinned` to this version, each query on the frame sees the latest commit."""
-        if (version := self.version()) >= 0:
-            options = {"versionAsOf": version} if pinned else {}
-            return self._spark.read.format("delta").options(**options).load(self._uri)
+        version = self.version()
+        return (
+            self.read_version(version)
+            if pinned or version < 0
+            else with_missing_columns(self._load(), self._schema)
+        )
+
+    def read_version(self, version: int) -> DataFrame:
+        if version >= 0:
+            return with_missing_columns(self._load(versionAsOf=version), self._schema)
         nulls = (F.lit(None).cast(field.dataType).alias(field.name) for field in self._schema)
         return self._spark.range(0).select(*nulls)
 
@@ -76,7 +86,12 @@ class Table:
             merge.whenNotMatchedInsertAll().execute()
 
     def upsert(
-        self, rows: DataFrame, count: int, key: Sequence[str] = KEY, within: Column | None = None
+        self,
+        rows: DataFrame,
+        count: int,
+        key: Sequence[str] = KEY,
+        within: Column | None = None,
+        never_blanked: Sequence[str] = (),
     ) -> None:
         """Add or replace about `count` rows. Only `stored` rows `within` are looked at."""
         if not self.exists():
@@ -86,7 +101,9 @@ class Table:
         with self._writing():
             given = broadcast_if_few(self._conform(rows), count)
             merge = self._merge(given, matches if within is None else matches & within)
-            merge.whenMatchedUpdateAll().whenNotMatchedInsertAll().execute()
+            values = {name: F.col(f"given.{name}") for name in self._schema.names}
+            values |= {n: F.coalesce(f"given.{n}", f"stored.{n}") for n in never_blanked}
+            merge.whenMatchedUpdate(set=dict(values)).whenNotMatchedInsertAll().execute()
 
     def delete(self, rows: DataFrame, key: Sequence[str] = KEY) -> int:
         """Remove these rows of the table, and say how many they were."""
@@ -97,10 +114,40 @@ class Table:
                     merge.whenMatchedDelete().execute()
         return count
 
-    def add_column(self, definition: str) -> None:
-        """Changes only the table's description: the rows that are there read as null."""
+    def update(self, where: Column, values: Mapping[str, Column]) -> None:
         with self._writing():
-            self._alter(f"ADD COLUMNS ({definition})")
+            self._delta().update(where, dict(values))
+
+    def restore(self, version: int) -> None:
+        with self._writing():
+            self._delta().restoreToVersion(version)
+
+    def add_missing_columns(self) -> None:
+        """Changes only the table's description: the rows that are there read as null."""
+        if self.exists() and (missing := missing_columns(self._load().schema, self._schema)):
+            listed = ", ".join(f"{path} {kind.simpleString()}" for path, kind in missing.items())
+            with self._writing():
+                self._alter(f"ADD COLUMNS ({listed})")
+
+    def maintain(self, *, purge: bool) -> None:
+        """Compacts, and deletes the files of versions over a week old; to `purge`, of all."""
+        # The default is a cluster's: ten thousand tasks to list one folder.
+        options = {"spark.sql.sources.parallelPartitionDiscovery.parallelism": "8"}
+        options |= {"spark.databricks.delta.retentionDurationCheck.enabled": str(not purge)}
+        with self._writing(), _options(self._spark, options):
+            if purge:
+                self._spark.sql(f"REORG TABLE {self._sql_name} APPLY (PURGE)")
+            self._compact()
+            self._delta().vacuum(0 if purge else None)
+
+    def _load(self, **options: int) -> DataFrame:
+        return self._spark.read.format("delta").options(**options).load(self._uri)
+
+    def _compact(self) -> None:
+        sizes = {"minFileSize": _SMALL_FILE, "maxFileSize": _FULL_FILE}
+        options = {f"spark.databricks.delta.optimize.{n}": str(size) for n, size in sizes.items()}
+        with _options(self._spark, options):
+            self._delta().optimize().executeCompaction()
 
     def _save(self, rows: DataFrame, mode: str) -> None:
         writer = self._conform(rows).write.format("delta").mode(mode)
@@ -131,9 +178,7 @@ class Table:
         detail = self._delta().detail().select("numFiles", "sizeInBytes", "properties")
         files, size, properties = detail.collect()[0]
         if files > _SMALL_FILES_ALLOWED + size // _SMALL_FILE:
-            sizes = {"minFileSize": _SMALL_FILE, "maxFileSize": _FULL_FILE}
-            with _optimize_options(self._spark, sizes):
-                self._delta().optimize().executeCompaction()
+            self._compact()
         # Scattered edits touch every file. A small table is cheap to rewrite, and any reader can
         # open it; a large one marks the old rows instead, which takes a newer reader.
         is_edited = self.name in ("reviews", "scores")
@@ -145,13 +190,12 @@ class Table:
             self._alter(f"SET TBLPROPERTIES ({_DELETION_VECTORS} = true)")
 
     def _alter(self, change: str) -> None:
-        self._spark.sql(f"ALTER TABLE delta.`{self._uri.replace('`', '``')}` {change}")
+        self._spark.sql(f"ALTER TABLE {self._sql_name} {change}")
 
 
 @contextmanager
-def _optimize_options(spark: SparkSession, options: dict[str, int]) -> Iterator[None]:
+def _options(spark: SparkSession, values: dict[str, str]) -> Iterator[None]:
     """The session may be the caller's, so it is left as it was."""
-    values = {f"spark.databricks.delta.optimize.{name}": value for name, value in options.items()}
     before = {name: spark.conf.get(name, None) for name in values}
     try:
         for name, value in values.items():

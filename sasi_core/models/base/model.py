@@ -139,7 +139,8 @@ class Model(ABC):
         if self.interpret and flagged.any():
             from sasi_core.irony.annotation import annotate
 
-            readings = annotate(texts.filter(flagged).to_pylist())
+            is_meant = None if scores.is_irony is None else (~scores.is_irony[flagged]).tolist()
+            readings = annotate(texts.filter(flagged).to_pylist(), is_meant)
             columns += readings.take(pa.array(np.cumsum(flagged) - 1, mask=~flagged)).columns
         else:
             columns += [pa.nulls(len(texts), field.type) for field in schema.INTERPRETATION]

@@ -95,3 +95,9 @@ def test_a_flagged_sentence_has_markers_and_incongruity_even_without_a_rewrite()
 def test_incongruity_is_explicit_where_the_message_states_both_sides():
     table = annotate(["I love being ignored and hated, it is the worst", "Thanks"])
     assert table["incongruity"].to_pylist() == ["explicit", "implicit"]
+
+
+def test_snark_is_not_reversed():
+    texts = ["I love queues!", "I love delays!"]
+    assert annotate(texts, [True, False])["literal"].to_pylist() == [None, "I hate delays!"]
+    assert annotate(texts, [True, True])["literal"].null_count == 2

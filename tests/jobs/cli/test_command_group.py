@@ -1,12 +1,15 @@
 import json
+import signal
 import subprocess
 import sys
+import time
 from datetime import date
 
 import click
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from samples import SAMPLE
 
 from sasi_core.errors import InputError
 from sasi_jobs.cli import doctor, main
@@ -81,3 +84,20 @@ def test_json_output_is_strict(capsys):
 def test_text_output_is_not_markup(capsys):
     emit({}, False, lambda console: console.print("[product] [/b] :smile:"))
     assert capsys.readouterr().out == "[product] [/b] :smile:\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["SIGINT", "SIGTERM"])
+def test_a_signal_ends_a_spark_job_with_one_line_and_no_output(tmp_path, number):
+    words = ["score", SAMPLE / "reviews.jsonl", "--out", tmp_path / "out", "--master=local[1]"]
+    command = [sys.executable, "-m", "sasi_jobs", *words]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as job:
+        assert any("Reading ..." in line for line in job.stderr)
+        time.sleep(0.5)
+        job.send_signal(number)
+        assert (
+            job.stderr.read()
+            == f"Stopped by {number.name}. The same command is safe to run again.\n"
+        )
+    assert job.returncode == 128 + number
+    assert not (tmp_path / "out").exists()

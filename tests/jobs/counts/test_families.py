@@ -30,6 +30,10 @@ def family(spark):
         ("chance-b", "4", "Great!", None),
         ("reused-a", "A2SUAM1J3GN", "Mine", DAY),
         ("reused-b", "A2SUAM1J3GN", "Mine too", date(2020, 1, 1)),
+        ("derived-a", "a" * 32, LONG, DAY),
+        ("derived-b", "b" * 32, LONG, DAY),
+        ("brief-a", "c" * 32, "Great!", DAY),
+        ("brief-b", "d" * 32, "Great!", DAY),
         (None, "RX7A91KQ2", "One", DAY),
     ]
     names = ("product_id", "review_id", "text", "date")
@@ -46,12 +50,12 @@ def test_reviews_and_parents_link_transitively(family):
     assert None not in family
 
 
-@pytest.mark.parametrize("case", ["counter", "padded", "chance", "reused"])
+@pytest.mark.parametrize("case", ["counter", "padded", "chance", "reused", "brief"])
 def test_an_id_that_merely_recurs_links_nothing(family, case):
     assert family[f"{case}-b"] == f"{case}-b"
 
 
-@pytest.mark.parametrize("case", ["copied", "undated"])
+@pytest.mark.parametrize("case", ["copied", "undated", "derived"])
 def test_a_counter_links_when_the_review_is_the_same(family, case):
     assert family[f"{case}-b"] == f"{case}-a"
 

@@ -1,6 +1,7 @@
 import pytest
 
 from sasi_core.errors import InputError
+from sasi_jobs.errors import BusyError
 from sasi_jobs.io import publishing, storage
 from sasi_jobs.io.publishing import replacing_folder
 
@@ -101,3 +102,21 @@ def test_output_goes_through_a_symbolic_link(tmp_path):
     write_output(tmp_path / "out", new=b"1")
     assert (tmp_path / "out").is_symlink()
     assert (tmp_path / "disk" / "new").read_bytes() == b"1"
+
+
+def test_another_tools_file_of_the_markers_name_is_not_ours(tmp_path):
+    (tmp_path / "model.json").write_text("theirs")
+    with pytest.raises(InputError, match=r"did not write \(model\.json"):
+        write_output(tmp_path, marker="model.json")
+    assert content(tmp_path) == {"model.json": b"theirs"}
+
+
+def test_of_two_jobs_with_one_folder_the_second_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(publishing, "_LOCK_WAIT", 0)
+    with replacing_folder(str(tmp_path), "marker.json") as staging:
+        storage.write_bytes(storage.join(staging, "early"), b"1")
+        with pytest.raises(BusyError, match="its own --out"):
+            write_output(tmp_path, other=b"2")
+        storage.write_bytes(storage.join(staging, "marker.json"), b"{}")
+    assert content(tmp_path) == {"marker.json": b"{}", "early": b"1"}
+    assert not list(tmp_path.glob("_*"))

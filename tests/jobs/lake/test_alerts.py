@@ -20,7 +20,7 @@ USUAL = {
     [
         ({}, None),
         ({"sarcastic_sentences": 300}, "6.0% of sentences, against 2.0%"),
-        ({"sarcastic_sentences": 10}, "0.2% of sentences, against 2.0%"),
+        ({"sarcastic_sentences": 10}, "0.20% of sentences, against 2.0%"),
         ({"sarcastic_sentences": 160}, None),
         ({"sarcastic_sentences": 300, "scoring_id": "b"}, None),
         ({"sentences": 4, "sarcastic_sentences": 2}, None),
@@ -38,3 +38,9 @@ def test_only_a_great_and_sure_change_is_a_warning(latest, warning):
 
 def test_a_first_run_has_nothing_to_jump_from():
     assert find_warnings([USUAL | {"rejected": 40}]) == find_warnings([]) == []
+
+
+def test_tiny_shares_are_told_apart():
+    usual = USUAL | {"sentences": 10**6, "sarcastic_sentences": 100}
+    [warning] = find_warnings([usual | {"sarcastic_sentences": 400}, usual])
+    assert "0.040% of sentences, against 0.010%" in warning

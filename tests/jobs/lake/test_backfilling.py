@@ -6,7 +6,7 @@ from lake_helpers import CORPUS, assert_scored_by, read, versions
 
 from sasi_core import load_model
 from sasi_jobs import backfill, run
-from sasi_jobs.errors import LakeBusyError
+from sasi_jobs.errors import BusyError
 from sasi_jobs.lake import backfilling
 from sasi_jobs.lake.steps.chunks import Chunk, plan
 from sasi_jobs.lake.tables import manifest
@@ -80,7 +80,7 @@ def test_a_backfill_stops_when_a_later_job_chooses_otherwise(
         return plan(*arguments)
 
     monkeypatch.setattr(backfilling.chunks, "plan", plan_after_another_job)
-    with pytest.raises(LakeBusyError, match="another model"):
+    with pytest.raises(BusyError, match="another model"):
         backfill(spark, lake, model=eager)
     assert_scored_by(paper, lake, CORPUS)
 

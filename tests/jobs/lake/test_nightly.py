@@ -161,7 +161,6 @@ def test_training_on_the_lake_makes_a_stored_current_model(spark, lake, first_la
     [
         ([], "no lake here"),
         (["--full-snapshot"], "needs the reviews"),
-        (["REVIEWS", "--force"], "only to --full-snapshot"),
         (["REVIEWS", "--model", "nonesuch"], "no such model"),
         (["missing.jsonl"], "missing.jsonl"),
     ],

@@ -14,6 +14,7 @@ import pytest
 
 from sasi_jobs.ingest.fields.layouts import review_kind
 from sasi_jobs.ingest.formats import limits
+from sasi_jobs.ingest.formats.delimited import CUT_SHORT
 from sasi_jobs.ingest.formats.registry import open_chunks
 from sasi_jobs.ingest.formats.rows import cell_text
 from sasi_jobs.ingest.formats.streams import UnreadableFile
@@ -250,3 +251,9 @@ def test_damage_to_the_rows_never_crashes_and_never_loses_one(seed):
             assert tail, "only an array can be left unclosed"
             continue
         assert [raw.count(id_) for id_ in ids] == [body.count(id_.encode()) for id_ in ids]
+
+
+@pytest.mark.parametrize("tail", ['2,"At first I loved it, but', '2,"At first.\nThen it\n'])
+def test_a_file_that_ends_inside_a_quoted_cell_has_that_row_refused(tail):
+    whole, cut = read(f"id,text\n1,Fine\n{tail}")
+    assert (whole.problem, cut.problem) == (None, CUT_SHORT)

@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime
 
 import pyarrow as pa
+from pyspark.sql import functions as F
 
 from sasi_jobs.lake.steps import products, reviews
 from sasi_jobs.lake.tables.schema import TABLES
@@ -25,6 +26,7 @@ def test_the_newest_version_wins_and_a_replaced_one_stays_replaced(spark):
         "older": (T2, "c", T1, None),
         "dated revert": (T1, "a", T2, ("edited", {"b", "lost"}, "now")),
         "same time, replayed": (T1, "a", T1, None),
+        "no time": (T1, "c", None, ("unstamped", {"a", "b", "lost"}, "now")),
         "only the time": (T1, "b", T2, ("restamped", {"a"}, "then")),
     }
     held = {"content_hash": "b", "replaced_hashes": ["a"], "run_id": "then"}
@@ -37,6 +39,7 @@ def test_the_newest_version_wins_and_a_replaced_one_stays_replaced(spark):
     incoming = frame(spark, "reviews", given).withColumnRenamed(
         "replaced_hashes", "superseded_hashes"
     )
+    incoming = incoming.withColumn("is_unfinished", F.lit(False))
     found = reviews.changes(incoming, len(given), frame(spark, "reviews", stored), "now").collect()
     outcomes = {row.review_id: (row.change, set(row.replaced_hashes), row.run_id) for row in found}
     assert outcomes == {name: case[3] for name, case in cases.items() if case[3]}
@@ -48,7 +51,10 @@ def changed_products(spark, given, *, listed):
     held = history[-1] | {"brand": "Acme", "attributes": {"a": "1"}, "price_history": history}
     stored = frame(spark, "products", [held | {"product_id": name} for name in given])
     incoming = frame(spark, "products", [row | {"product_id": name} for name, row in given.items()])
-    found = products.changes(incoming.drop("price_history"), stored, DAY3, listed=listed).collect()
+    from_file = F.expr("array('brand', 'author', 'price')" if listed else "array('category')")
+    found = products.changes(
+        incoming.drop("price_history").withColumn("from_file", from_file), stored, DAY3
+    ).collect()
     return {row.product_id: row for row in found}
 
 

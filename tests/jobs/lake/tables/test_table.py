@@ -33,7 +33,7 @@ def test_small_files_are_compacted(spark, tmp_path):
     assert spark.conf.get("spark.databricks.delta.optimize.maxFileSize", None) is None
 
 
-def test_a_large_table_keeps_its_files_until_purged_as_documented(spark, tmp_path):
+def test_a_large_table_keeps_its_files_until_purged(spark, tmp_path):
     table = Table(spark, str(tmp_path), "reviews", 0, lambda: None)
     table.create(reviews(spark, 3, "secret"))
     [first] = (tmp_path / "reviews").glob("*.parquet")
@@ -46,11 +46,8 @@ def test_a_large_table_keeps_its_files_until_purged_as_documented(spark, tmp_pat
     assert any(uri.endswith(first.name) for uri in DeltaTable(tmp_path / "reviews").file_uris())
 
     assert table.delete(table.read().where("text = 'secret'")) == 2
-    spark.conf.set("spark.sql.sources.parallelPartitionDiscovery.parallelism", "1")
-    for statement in statements("operations.md", "## Erasing", tmp_path):
-        spark.sql(statement)
-    spark.conf.unset("spark.databricks.delta.retentionDurationCheck.enabled")
-    spark.conf.unset("spark.sql.sources.parallelPartitionDiscovery.parallelism")
+    table.maintain(purge=True)
+    assert spark.conf.get("spark.databricks.delta.retentionDurationCheck.enabled") == "true"
     on_disk = [pq.read_table(file) for file in (tmp_path / "reviews").rglob("part-*.parquet")]
     assert [text for part in on_disk for text in part["text"].to_pylist()] == ["edited"]
     assert not any("secret" in log.read_text() for log in tmp_path.rglob("[0-9]*.json"))

@@ -8,9 +8,9 @@ import psutil
 import pytest
 
 from sasi_core.errors import InputError
-from sasi_jobs.errors import LakeBusyError
-from sasi_jobs.lake.tables import lock as locks
-from sasi_jobs.lake.tables.lock import Lock, is_held
+from sasi_jobs.errors import BusyError
+from sasi_jobs.io import lock as locks
+from sasi_jobs.io.lock import Lock, is_held
 from sasi_jobs.lake.tables.store import open_manifest
 
 
@@ -39,7 +39,7 @@ def test_a_writer_gives_up_even_if_its_clock_is_behind(tmp_path):
     with Lock(str(tmp_path), wait=0) as holder:
         for other in (early, Lock(str(tmp_path), wait=0)):
             with (
-                pytest.raises(LakeBusyError, match=f"process {os.getpid()} on this machine"),
+                pytest.raises(BusyError, match=f"process {os.getpid()} on this machine"),
                 other,
             ):
                 pass
@@ -49,7 +49,7 @@ def test_a_writer_gives_up_even_if_its_clock_is_behind(tmp_path):
 
 def test_a_dead_process_is_not_waited_for(tmp_path):
     take = f"Lock({str(tmp_path)!r}, 0).__enter__()"
-    code = f"import os; from sasi_jobs.lake.lock import Lock; {take}; os._exit(0)"
+    code = f"import os; from sasi_jobs.io.lock import Lock; {take}; os._exit(0)"
     with subprocess.Popen([sys.executable, "-c", code]) as unreaped:
         while psutil.Process(unreaped.pid).status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.05)
@@ -69,7 +69,7 @@ def test_a_silent_holder_loses_the_lock_and_learns_it(tmp_path, monkeypatch):
     with Lock(str(tmp_path), wait=0) as silent:
         long_ago = time.time() - 2 * locks.LEASE_SECONDS
         os.utime(next(tmp_path.glob("*.ticket")), (long_ago, long_ago))
-        with Lock(str(tmp_path), wait=0), pytest.raises(LakeBusyError, match="taken"):
+        with Lock(str(tmp_path), wait=0), pytest.raises(BusyError, match="taken"):
             silent.require_held()
 
 

@@ -7,6 +7,7 @@ claim and steps back. So claims give the exclusion, and tickets only make it fai
 
 import errno
 import hashlib
+import logging
 import os
 import socket
 import threading
@@ -19,22 +20,22 @@ from typing import Self
 import psutil
 
 from sasi_core.errors import InputError
-from sasi_jobs.errors import LakeBusyError
+from sasi_jobs.errors import BusyError
 from sasi_jobs.io import storage
-from sasi_jobs.runtime import progress
 
 LEASE_SECONDS = 120.0
 _HEARTBEAT_SECONDS = 10.0
 _POLL_SECONDS = 0.5
 _TICKET, _CLAIM = ".ticket", ".claim"
-# A ticket is a job's first write. These say that the lake's address is at fault, and not its disk.
+# A ticket is a job's first write. These say that the address is at fault, and not its disk.
 _WRONG_PLACE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR, errno.EEXIST)
 
 
 class Lock:
     """A context manager, good for one use."""
 
-    def __init__(self, folder: str, wait: float) -> None:
+    def __init__(self, folder: str, wait: float, advice: str = "Run it again later.") -> None:
+        self._advice = advice
         self._folder = folder
         self._wait = wait
         self._name = f"{time.time_ns():020d}_{_this_machine()}_{os.getpid()}_{uuid.uuid4().hex[:8]}"
@@ -64,9 +65,9 @@ class Lock:
 
     def require_held(self) -> None:
         if not storage.exists(self._uri(_CLAIM)):
-            raise LakeBusyError(
+            raise BusyError(
                 f"This job was silent for {LEASE_SECONDS:.0f} seconds, and another has taken "
-                "the lake over. Run it again."
+                "over. Run it again."
             )
 
     def _await_turn(self) -> None:
@@ -75,12 +76,12 @@ class Lock:
         while ahead := self._try_to_claim():
             holder = f"process {_pid(ahead)} {_whereabouts(ahead)}"
             if time.monotonic() >= deadline:
-                raise LakeBusyError(
-                    f"{self._folder}: another job ({holder}) is writing the lake. Run this one "
-                    f"again later, or let it wait longer than lock_wait = {self._wait:g} seconds."
+                raise BusyError(
+                    f"{self._folder}: another job ({holder}) is writing there, and this one has "
+                    f"waited {self._wait:g} seconds. {self._advice}"
                 )
             if not announced:
-                progress.note(f"Waiting for another job on the lake ({holder}) ...")
+                logging.getLogger("sasi").info("Waiting for another job (%s) ...", holder)
                 announced = True
             time.sleep(_POLL_SECONDS)
 
@@ -114,6 +115,10 @@ class Lock:
 def is_held(folder: str) -> bool:
     """Whether a live writer has the lock. Writes nothing, so it goes by this machine's clock."""
     return any(not _is_dead(folder, name, time.time()) for name in _writers(folder, (_CLAIM,)))
+
+
+def has_stale_entries(folder: str) -> bool:
+    return any(_is_dead(folder, name, time.time()) for name in _writers(folder))
 
 
 def _writers(folder: str, suffixes: tuple[str, ...] = (_TICKET, _CLAIM)) -> list[str]:

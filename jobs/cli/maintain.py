@@ -1,0 +1,30 @@
+"""`sasi maintain`."""
+
+from typing import Any
+
+import click
+
+from sasi_jobs.cli import common
+from sasi_jobs.cli.lake_options import lake_option
+
+
+@click.command("maintain")
+@lake_option
+@click.option("--purge", is_flag=True, help="Delete all old versions, and with them erased text.")
+@common.spark_options
+@common.common_options
+def command(lake: str, purge: bool, as_json: bool, **flags: Any) -> None:
+    """Compact a lake, and free the space of old versions.
+
+    The last seven days stay, for `sasi undo`.
+    """
+    from sasi_jobs.cli.render.lake import render_maintain
+    from sasi_jobs.lake.maintaining import maintain
+    from sasi_jobs.lake.tables.store import open_manifest
+    from sasi_jobs.runtime.session import spark_session
+
+    settings = common.settings_from(flags)
+    open_manifest(lake)
+    with spark_session(settings, delta=True, uris=[lake]) as spark:
+        result = maintain(spark, lake, settings, purge=purge)
+    common.emit(result, as_json, lambda console: render_maintain(console, result))

@@ -1,0 +1,108 @@
+"""`sasi repair`: checks a lake, and makes again whatever can be derived from the rest."""
+
+from collections.abc import Iterator
+
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+from sasi_core.errors import InputError
+from sasi_core.models.loading import load_model
+from sasi_jobs.io import storage
+from sasi_jobs.io.lock import Lock, has_stale_entries
+from sasi_jobs.lake.steps import models
+from sasi_jobs.lake.steps.counts import refresh_counts
+from sasi_jobs.lake.steps.journal import Job
+from sasi_jobs.lake.steps.night import Night
+from sasi_jobs.lake.steps.restoring import is_readable
+from sasi_jobs.lake.steps.update import Update
+from sasi_jobs.lake.tables import manifest as manifests
+from sasi_jobs.lake.tables.rebuilding import rebuilt
+from sasi_jobs.lake.tables.schema import KEY, TABLES
+from sasi_jobs.lake.tables.store import LOCK, Lake
+from sasi_jobs.lake.tables.table import Table
+from sasi_jobs.report.wording import plural
+from sasi_jobs.results import RepairResult
+from sasi_jobs.runtime import progress
+from sasi_jobs.scoring.model_folders import open_model, save_model
+from sasi_jobs.settings import Settings
+
+
+def require_lake(uri: str) -> None:
+    """Needs no Spark. Another tool's folder of Delta tables must not be made a lake."""
+    names = set(storage.list_names(uri))
+    if not names & TABLES.keys() or not names & {manifests.FILE, "models"}:
+        raise InputError(f"{uri}: no lake here, and nothing to rebuild one from.")
+
+
+def repair(spark: SparkSession, uri: str, settings: Settings) -> RepairResult:
+    require_lake(uri)
+    lock = storage.join(uri, LOCK)
+    mended = ["Removed the lock of a job that had died."] if has_stale_entries(lock) else []
+    with Lock(lock, settings.lock_wait), progress.stage("Checking the lake", spark):
+        mended += _mend_manifest(spark, uri)
+        lake = Lake(spark, uri, settings)
+        damaged = [t for t in lake.tables.values() if not is_readable(t, t.version())]
+        if lake.product_counts in damaged:
+            storage.remove(storage.join(uri, lake.product_counts.name))
+            damaged.remove(lake.product_counts)
+        problems = [
+            f"`{table.name}` cannot be read. Restore its folder from a backup." for table in damaged
+        ]
+        mended += _mend_models(lake, problems)
+    if not problems:
+        job = Job(lake, "repair", [], {})
+        with job.recorded(), job.turn():
+            mended += _mend_tables(job, problems)
+            job.finish()
+    return {"lake": uri, "mended": mended, "problems": problems}
+
+
+def _mend_manifest(spark: SparkSession, uri: str) -> Iterator[str]:
+    file = storage.join(uri, manifests.FILE)
+    try:
+        if manifests.load(uri):
+            return
+    except manifests.DamagedManifestError:
+        storage.write_bytes(f"{file}.damaged", storage.read_bytes(file))
+    runs = Table(spark, uri, "runs", 0, lambda: None).read().orderBy("started_at")
+    manifests.save(uri, rebuilt(uri, runs.toArrow().to_pylist()))
+    yield f"Rebuilt {manifests.FILE}. Start again any backfill that was under way."
+
+
+def _mend_models(lake: Lake, problems: list[str]) -> Iterator[str]:
+    for model_id, method in {s.model_id: s.method for s in lake.manifest.scorings.values()}.items():
+        try:
+            open_model(models.folder(lake, model_id), Settings.model_construct())
+        except InputError as error:
+            if (shipped := load_model(method)).model_id != model_id:
+                problems.append(str(error))
+                continue
+            save_model(shipped, models.folder(lake, model_id))
+            yield f"Put back the model {model_id}."
+
+
+def _mend_tables(job: Job, problems: list[str]) -> Iterator[str]:
+    """Forgets what the manifest vouches for, so that everything is compared and counted again."""
+    lake = job.lake
+    for table in (lake.reviews, lake.scores):
+        if doubled := table.read().groupBy(*KEY).count().where(F.col("count") > 1).count():
+            problems.append(
+                f"`{table.name}` holds {plural(doubled, 'key')} more than once, which no job of "
+                "sasi's does. `sasi undo` goes back to before the last one."
+            )
+    if problems:
+        return
+    lake.manifest.settled, lake.manifest.counted = {}, {}
+    update = Update(job, None, has_reviews=False, has_products=False)
+    update.store(Night())
+    update.score(None)
+    counted_before = lake.product_counts.read(pinned=True)
+    refresh_counts(lake)
+    if job.counts["removed"]:
+        yield f"Removed {plural(job.counts['removed'], 'erased review')}."
+    if job.counts["scored"]:
+        yield f"Scored {plural(job.counts['scored'], 'review')} whose scores were missing or stale."
+    totals = ("product_id", "reviews", "sentences", "sarcastic_sentences")
+    old, new = (rows.select(*totals) for rows in (counted_before, lake.product_counts.read()))
+    if not old.exceptAll(new).union(new.exceptAll(old)).isEmpty():
+        yield "Counted the products again."

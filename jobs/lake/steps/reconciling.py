@@ -1,0 +1,103 @@
+"""Works out what a row means where it differs from the stored review of its key, yet is no edit.
+
+Its file may lack a column that the stored review has, or its id may be a row number that now
+stands for another review. Only these doubtful rows are compared by their text.
+"""
+
+import operator
+from collections.abc import Collection
+from functools import reduce
+
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from sasi_jobs.ingest.identity import NUMBERED, content_hash
+from sasi_jobs.ingest.reading import Inputs
+from sasi_jobs.lake.tables.joins import broadcast_if_few, join_on_key, stem
+from sasi_jobs.lake.tables.schema import KEY
+
+# The parts of a review's content that a file may do without.
+_OPTIONAL = ("rating", "date", "title")
+# Two texts are versions of one when this share of their distinct words is in both.
+_SHARED_WORDS = 0.6
+
+
+def is_doubtful(lacking: Collection[str]) -> Column:
+    """Of a row beside the columns of its stored review, which are named `held_…`."""
+    would_blank = (_lacks(n) & F.col(f"held_{n}").isNotNull() for n in _OPTIONAL if n in lacking)
+    may_be_another = F.col("review_id").rlike(NUMBERED) & (
+        _differs("date") | _differs("reviewer_id")
+    )
+    return _differs("content_hash") & reduce(operator.or_, would_blank, may_be_another)
+
+
+def reconciled(doubtful: DataFrame, count: int, stored: DataFrame, inputs: Inputs) -> DataFrame:
+    """Each row under the key of the review that it is a version of, with what its file lacks
+    filled in from that review. A row that is a version of none gets an id that tells it apart."""
+    by_stem = ("product_id", "stem")
+    rows = doubtful.withColumn("stem", stem("review_id"))
+    held = stored.select(
+        "product_id",
+        stem("review_id").alias("stem"),
+        *(F.col(name).alias(f"held_{name}") for name in stored.columns if name != "product_id"),
+    )
+    held = join_on_key(held, broadcast_if_few(rows.select(*by_stem), count), "semi", by_stem)
+    paired = join_on_key(rows, held, "inner", by_stem).withColumn("likeness", _likeness())
+    is_own = F.col("review_id") == F.col("held_review_id")
+    best = Window.partitionBy(*KEY).orderBy(F.desc("likeness"), is_own.desc(), "held_review_id")
+    paired = paired.withColumn("place", F.row_number().over(best)).where("place = 1")
+
+    is_version = F.col("likeness") > 0
+    filled = {
+        name: F.when(is_version & _lacks(name), F.col(f"held_{name}")).otherwise(F.col(name))
+        for name in _OPTIONAL
+    }
+    key = F.when(is_version, F.col("held_review_id")).otherwise(F.col("alias"))
+    settled = paired.withColumns(
+        {**filled, "review_id": key, "is_moved": key != F.col("review_id")}
+    )
+    settled = settled.withColumn("content_hash", F.expr(content_hash("unix_date(date)")))
+    # The input may also hold the review under that very key, and then that row speaks for it.
+    moved = join_on_key(settled.where("is_moved"), inputs.reviews.select(*KEY), "anti")
+    return settled.where("NOT is_moved").unionByName(moved).select(doubtful.columns)
+
+
+def _likeness() -> Column:
+    """How much says that the row is a version of the held review; 0 if it is another."""
+
+    def holds(condition: Column) -> Column:
+        return F.coalesce(condition, F.lit(False))
+
+    def agrees(name: str) -> Column:
+        return holds(F.col(name) == F.col(f"held_{name}"))
+
+    own, held = (F.array_distinct(F.split(F.lower(name), r"\W+")) for name in ("text", "held_text"))
+    shared = F.try_divide(F.size(F.array_intersect(own, held)), F.size(F.array_union(own, held)))
+    edited_at, held_at = F.col("updated_at"), F.col("held_updated_at")
+    signs = (
+        agrees("date"),
+        agrees("reviewer_id"),
+        holds(shared >= _SHARED_WORDS),
+        holds(edited_at > held_at)
+        | holds(held_at.isNull() & (F.to_date(edited_at) > F.col("date"))),
+        ~holds(_differs("date")),
+    )
+    was_seen = agrees("content_hash") | holds(
+        F.array_contains("held_replaced_hashes", F.col("content_hash"))
+    )
+    is_own_key = F.col("review_id") == F.col("held_review_id")
+    return (
+        F.when(~F.col("review_id").rlike(NUMBERED), is_own_key.cast("int"))
+        .when(was_seen, len(signs) + 1)
+        .when(_differs("reviewer_id"), 0)
+        .otherwise(reduce(operator.add, (sign.cast("int") for sign in signs)))
+    )
+
+
+def _lacks(name: str) -> Column:
+    return F.array_contains("lacks", name)
+
+
+def _differs(name: str) -> Column:
+    """Null where either is unknown."""
+    return F.col(name) != F.col(f"held_{name}")

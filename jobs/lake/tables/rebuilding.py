@@ -1,0 +1,59 @@
+"""Makes a lost or damaged `lake.json` again, from the stored models and the `runs` table."""
+
+import json
+from contextlib import suppress
+from itertools import product
+from typing import Any
+
+from sasi_core.errors import InputError
+from sasi_jobs.io import storage
+from sasi_jobs.lake.tables.manifest import SCORINGS, Checkpoint, Manifest, Scoring
+from sasi_jobs.scoring.model_folders import open_model
+from sasi_jobs.settings import Settings
+
+Row = dict[str, Any]
+
+
+def rebuilt(lake: str, runs: list[Row]) -> Manifest:
+    """`runs` go from first to last. Format 1 is assumed, as every migration can be repeated."""
+    runs = [run | {"settings": json.loads(run["settings"])} for run in runs]
+    manifest = Manifest(format_version=1, scorings=_copied_scorings(lake))
+    if not manifest.scorings:
+        manifest.scorings = _guessed_scorings(lake, runs)
+    before = {run["run_id"]: run["before"] for run in runs}
+    for run in runs:
+        options = run["settings"]
+        if run["command"] == "undo" and before.get(options.get("run")):
+            checkpoint = Checkpoint.model_validate_json(before[options["run"]])
+            manifest.current, manifest.last_job = checkpoint.current, checkpoint.last_job
+        elif run["command"] in ("run", "backfill"):
+            manifest.last_job = run["run_id"] if run["before"] else manifest.last_job
+            if run["scoring_id"] and not options.keys() & {"from", "to"}:
+                manifest.current = run["scoring_id"]
+    if manifest.current not in manifest.scorings:
+        manifest.current = next(reversed(manifest.scorings), None)
+    return manifest
+
+
+def _copied_scorings(lake: str) -> dict[str, Scoring]:
+    found = {}
+    for name in storage.list_names(storage.join(lake, SCORINGS)):
+        with suppress(ValueError):
+            content = storage.read_bytes(storage.join(lake, SCORINGS, name))
+            found[name.removesuffix(".json")] = Scoring.model_validate_json(content)
+    return found
+
+
+def _guessed_scorings(lake: str, runs: list[Row]) -> dict[str, Scoring]:
+    """Format 1 kept no copies. Its options are among those that its jobs were given."""
+    names = ("threshold", "screen", "interpret")
+    choices = [{None} | {run["settings"].get(name) for run in runs} for name in names]
+    used, found = {run["scoring_id"] for run in runs}, {}
+    for model_id in storage.list_names(storage.join(lake, "models")):
+        for values in product(*choices):
+            given = {n: value for n, value in zip(names, values, strict=True) if value is not None}
+            with suppress(InputError):
+                model = open_model(storage.join(lake, "models", model_id), Settings(**given))
+                if model.scoring_id in used or not given:
+                    found[model.scoring_id] = Scoring.of(model)
+    return dict(sorted(found.items(), key=lambda item: item[0] in used))
