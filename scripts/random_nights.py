@@ -65,8 +65,7 @@ class Game:
         self.spark, self.folder, self.lake = spark, folder, folder / "lake"
         self.random, self.serial, self.played = random.Random(seed), 0, Counter[str]()
         self.model, self.erased_ids, self.nights = Model(), set[str](), list[list[Review]]()
-        # Before each night: the model, and how many jobs the night took.
-        self.history: list[tuple[Model, int]] = []
+        self.history: list[Model] = []  # Before each night that can be undone.
 
     def play(self, kind: str | None = None, killed: bool | None = None) -> None:
         kind = kind or self.random.choice(KINDS)
@@ -107,14 +106,13 @@ class Game:
     def erased(self) -> None:
         review_id = self._some(1)[0].review_id
         keys = self._write(["review_id"], [[review_id]])
-        jobs = self._finish(lambda: run(self.spark, None, self.lake, delete=keys))
-        self.history.append((deepcopy(self.model), jobs))
+        self._finish(lambda: run(self.spark, None, self.lake, delete=keys))
+        self.history.append(deepcopy(self.model))
         self.erased_ids.add(review_id)
 
     def undone(self) -> None:
-        self.model, jobs = self.history.pop()
-        for _ in range(jobs):
-            self._finish(lambda: undo(self.spark, str(self.lake), None, Settings()))
+        self.model = self.history.pop()
+        self._finish(lambda: undo(self.spark, str(self.lake), None, Settings()))
 
     def compare(self, kind: str) -> None:
         reviews, scores, counts = map(self._read, ("reviews", "scores", "product_counts"))
@@ -135,13 +133,13 @@ class Game:
 
     def _night(self, night: list[Review]) -> None:
         file = self._write(Review._fields, night)
-        jobs = self._finish(lambda: run(self.spark, file, self.lake, model="hybrid"))
-        self.history.append((deepcopy(self.model), jobs))
+        self._finish(lambda: run(self.spark, file, self.lake, model="hybrid"))
+        self.history.append(deepcopy(self.model))
         self.nights.append(night)
         self.model.store(night)
 
-    def _finish(self, job: Callable[[], object]) -> int:
-        """Perhaps after a kill at one of its commits. Says how many times the job was started."""
+    def _finish(self, job: Callable[[], object]) -> None:
+        """Perhaps after a kill at one of its commits."""
         commits, writing = [self.random.randint(1, 4) if self.kills else -1], Table._writing
 
         @contextmanager
@@ -158,8 +156,6 @@ class Game:
         except Killed:
             self.played["killed"] += 1
             job()
-            return 2
-        return 1
 
     def _kept(self) -> list[Review]:
         return sorted(r for r in self.model.reviews.values() if r.review_id not in self.erased_ids)

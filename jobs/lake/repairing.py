@@ -42,6 +42,8 @@ def repair(spark: SparkSession, uri: str, settings: Settings) -> RepairResult:
         mended += _mend_manifest(spark, uri)
         lake = Lake(spark, uri, settings)
         damaged = [t for t in lake.tables.values() if not is_readable(t, t.version())]
+        # Taken for empty, a lost `reviews` would have its scores swept away after it.
+        damaged += [t for t in (lake.reviews, lake.erased) if _is_lost(lake, t)]
         if lake.product_counts in damaged:
             storage.remove(storage.join(uri, lake.product_counts.name))
             damaged.remove(lake.product_counts)
@@ -55,6 +57,11 @@ def repair(spark: SparkSession, uri: str, settings: Settings) -> RepairResult:
             mended += _mend_tables(job, problems)
             job.finish()
     return {"lake": uri, "mended": mended, "problems": problems}
+
+
+def _is_lost(lake: Lake, table: Table) -> bool:
+    was_there = lake.manifest.settled.get(table.name, -1) >= 0
+    return not table.exists() and (was_there or (table is lake.reviews and lake.scores.exists()))
 
 
 def _mend_manifest(spark: SparkSession, uri: str) -> Iterator[str]:

@@ -20,7 +20,7 @@ def undo(spark: SparkSession, uri: str, run_id: str | None, settings: Settings) 
     job = Job(lake, "undo", [], {})
     with job.recorded(), job.turn():
         # The same command after a kill must finish that undo, and not go a night further back.
-        target = run_id if job.finished_an_undo else run_id or _last_job(lake)
+        target = run_id if job.follows_an_undo else run_id or _last_job(lake)
         tables = []
         if target:
             checkpoint = _before(lake, target)

@@ -46,7 +46,7 @@ def python_seconds(worker: subprocess.Popen) -> float:
 def kill_one_while_scoring(
     workers: list[subprocess.Popen], job: subprocess.Popen, log: Path
 ) -> None:
-    harness.wait_until(lambda: b"\nScoring with" in log.read_bytes(), "the scoring step", job)
+    harness.wait_until(lambda: b"INFO Scoring with" in log.read_bytes(), "the scoring step", job)
     before = {worker: python_seconds(worker) for worker in workers}
     busy: list[subprocess.Popen] = []
 

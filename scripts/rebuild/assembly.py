@@ -19,7 +19,7 @@ from sasi_core.models.network.model import NetworkModel, judged_terms
 from sasi_core.models.network.passages import Context
 
 # The share of a model's flags in bad reviews that are to be right, which sets its threshold.
-PRECISION = {"hybrid": 0.48, "cascade": 0.6, "deep": 0.7}
+PRECISION = {"hybrid": 0.52, "cascade": 0.6, "deep": 0.7}
 SCREEN = 0.05
 CONTEXT = {"cascade": Context(0, 16, 0, judged=0), "deep": Context(12, 0, 0, judged=96)}
 PROVENANCE = {"built_by": "scripts/rebuild/build.py", "model_card": "docs/model-card.md"}

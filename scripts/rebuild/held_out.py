@@ -12,7 +12,8 @@ import pandas as pd
 from sasi_core.models.base.model import Model
 from sasi_core.text.sentences import Sentences, split_reviews
 
-FOR_CALIBRATING_DEEP, FOR_TESTING_DEEP = 0.03, 0.05
+FOR_CALIBRATING_DEEP, FOR_TESTING_DEEP = 0.45, 0.82
+_LEAST_SUSPICION = 0.05
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,12 @@ class Sample:
     def ratings(self) -> np.ndarray:
         return self.reviews.rating.to_numpy(float)
 
-    def thinned(self, quick: Model, least: float) -> "Sample":
-        """Fewer reviews, for a slow model. The less `quick` suspects a review with no sarcasm, the
-        lower its chance to stay, down to `least`; one that stays stands for those that went."""
+    def thinned(self, quick: Model, share: float) -> "Sample":
+        """Fewer reviews, for a slow model: this share of the sarcastic ones, and of the others the
+        fewer the less `quick` suspects them. One that stays stands for those that went."""
         suspicion = quick.predict(self.sentences, self.ratings).probability
         own = pd.Series(np.maximum(self.rows.truth, 2 * suspicion), self.rows.index)
-        chance = own.groupby(self.rows.review_key).max().clip(least, 1)
+        chance = own.groupby(self.rows.review_key).max().clip(_LEAST_SUSPICION, 1) * share
         kept = chance.index[chance.index.map(lambda key: int(key, 16) / 16**12) < chance]
         rows = self.rows[self.rows.review_key.isin(kept)].reset_index(drop=True)
         weights = rows.weight / rows.review_key.map(chance)

@@ -18,7 +18,7 @@ from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 from sasi_core import load_model
 from sasi_core.models.base.model import Model
 
-RESAMPLES = 300
+RESAMPLES = 200
 
 
 def scored(model: Model, sample: Sample) -> pd.DataFrame:

@@ -14,11 +14,14 @@ from sasi_jobs.lake.tables.schema import KEY
 from sasi_jobs.lake.tables.store import Lake
 
 
-def without_known(lake: Lake, reviews: DataFrame, inputs: Inputs) -> DataFrame:
-    """`reviews` of the input, less those that were stored, replaced or erased as their alias."""
+def without_known(lake: Lake, reviews: DataFrame, inputs: Inputs, *, reverts: bool) -> DataFrame:
+    """`reviews` of the input, less those that were stored, erased or (unless it `reverts`)
+    replaced as their alias."""
     if inputs.aliases is None:
         return reviews
-    found = [_held(lake, inputs.aliases, inputs.counts.kept)] if lake.reviews.exists() else []
+    found = (
+        [_held(lake, inputs.aliases, inputs.counts.kept, reverts)] if lake.reviews.exists() else []
+    )
     if lake.erased.exists():
         found.append(only_erased(_by_alias(inputs.aliases), lake.erased.read(pinned=True)))
     for known in found:
@@ -35,7 +38,7 @@ def given_and_aliased_keys(lake: Lake, inputs: Inputs) -> DataFrame:
     return keys.union(_held(lake, inputs.aliases, inputs.counts.kept).select(*KEY)).distinct()
 
 
-def _held(lake: Lake, aliases: DataFrame, most: int) -> DataFrame:
+def _held(lake: Lake, aliases: DataFrame, most: int, reverts: bool = False) -> DataFrame:
     """Reviews of one row number lie under that number or under ids that tell them apart."""
     stored = lake.reviews.read(pinned=True).select(*KEY, "content_hash", "replaced_hashes")
     others = _by_alias(aliases).withColumn("stem", stem("review_id")).drop("review_id")
@@ -46,7 +49,9 @@ def _held(lake: Lake, aliases: DataFrame, most: int) -> DataFrame:
         ("product_id", "stem"),
     )
     given = F.col("given_hash")
-    is_same = (F.col("content_hash") == given) | F.array_contains("replaced_hashes", given)
+    is_same = F.col("content_hash") == given
+    if not reverts:
+        is_same |= F.array_contains("replaced_hashes", given)
     return paired.where(is_same & (F.col("review_id") != F.col("given_id"))).select(
         *KEY, "given_id"
     )

@@ -19,6 +19,7 @@ WATCHED_ROLES = ("product_id", "rating", "date")
 _USUALLY_KNOWN = 0.9
 # An alarm needs so many rows, and this share of the night's.
 _KNOWN_AGAIN = 3, 0.1
+_SHORT_AND_KNOWN_AGAIN = 3, 0.5  # Others write "Five Stars" on the same day too.
 _KNOWN_ELSEWHERE = 20, 0.9
 _ODD_DATES = 5, 0.25
 _MANY_EDITS = 20, 0.5
@@ -84,16 +85,17 @@ def _known_reviews(night: _Night) -> str | None:
     """Variants do share reviews, so under another product it takes nearly the whole night."""
     if not night.is_many(count := night.plan.counts["new"], _KNOWN_AGAIN):
         return None
-    new = night.changed("new").where("is_distinctive")
+    new = night.changed("new").where("is_long OR date IS NOT NULL")
     held = night.stored.select("content_hash", _product().alias("holder"))
     is_same_product = (F.col("holder") == _product()) | (F.col("holder") == "") | (_product() == "")
     known = (
         held.join(broadcast_if_few(new, count), "content_hash", "inner")
         .groupBy(*KEY)
-        .agg(F.bool_or(is_same_product).alias("again"))
+        .agg(F.bool_or(is_same_product).alias("again"), F.bool_or("is_long").alias("is_long"))
     )
-    anywhere, again = known.select(F.count("*"), F.count_if("again")).collect()[0]
-    if night.is_many(again, _KNOWN_AGAIN):
+    totals = F.count("*"), F.count_if("again"), F.count_if(F.expr("again AND is_long"))
+    anywhere, again, long_again = known.select(*totals).collect()[0]
+    if night.is_many(long_again, _KNOWN_AGAIN) or night.is_many(again, _SHORT_AND_KNOWN_AGAIN):
         what = "are in the lake under other ids, and would be doubled."
         return night.said(known.where("again"), _KNOWN_AGAIN, what)
     if night.is_many(anywhere, _KNOWN_ELSEWHERE):

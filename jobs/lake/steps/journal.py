@@ -31,7 +31,8 @@ class Job:
         self.lake = lake
         # Ids sort by time, so a table's statistics find the few files that one run wrote.
         self.id = f"{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:8]}"
-        self.finished_an_undo = False
+        # Whether the job before this one was an undo that was stopped after it had begun.
+        self.follows_an_undo = False
         self.counts = dict.fromkeys(RUN_COUNTS, 0)
         settings = lake.settings.model_dump(exclude=_UNRECORDED_SETTINGS, exclude_unset=True)
         given = {name: value for name, value in options.items() if value}
@@ -62,11 +63,9 @@ class Job:
         """Hold the lock. A job killed meanwhile leaves its name, for the next one to record."""
         lake = self.lake
         with lake.locked(lake.settings.lock_wait):
-            self.finished_an_undo |= finish_restoring(lake)
+            self.follows_an_undo |= finish_restoring(lake)
             if self.run.before is None:
-                self.run.before = lake.checkpoint()
-                if self.run.command in UNDOABLE:
-                    lake.manifest.last_job = self.id
+                self._begin()
             lake.manifest.unrecorded[self.id] = self.run
             lake.save()
             try:
@@ -78,6 +77,19 @@ class Job:
             lake.manifest.unrecorded.pop(self.id, None)
             lake.save()
 
+    def _begin(self) -> None:
+        manifest, run = self.lake.manifest, self.run
+        if last := next(reversed(manifest.unrecorded.values()), None):
+            self.follows_an_undo |= last.command == "undo" and "run" in last.settings
+        run.before = self.lake.checkpoint()
+        if run.command == "run":
+            earlier = manifest.unfinished
+            if earlier and (earlier.run_id, earlier.inputs) == (manifest.last_job, run.inputs):
+                run.before = earlier.before
+            manifest.unfinished = run
+        if run.command in UNDOABLE:
+            manifest.last_job = self.id
+
     def note_current_model(self) -> None:
         manifest = self.lake.manifest
         if current := manifest.current:
@@ -86,6 +98,8 @@ class Job:
     def finish(self) -> LakeResult:
         """Record success, within a turn, and give the job's summary."""
         self._end("succeeded")
+        if self.run.command == "run":
+            self.lake.manifest.unfinished = None
         self._record(is_first_try=True)
         scoring_id = self.run.scoring_id
         return {

@@ -13,6 +13,7 @@ from pyspark.sql import functions as F
 
 from sasi_jobs.ingest.identity import NUMBERED, content_hash
 from sasi_jobs.ingest.reading import Inputs
+from sasi_jobs.lake.steps.removal import WORD
 from sasi_jobs.lake.tables.joins import broadcast_if_few, join_on_key, stem
 from sasi_jobs.lake.tables.schema import KEY
 
@@ -49,7 +50,7 @@ def reconciled(doubtful: DataFrame, count: int, stored: DataFrame, inputs: Input
 
     is_version = F.col("likeness") > 0
     filled = {
-        name: F.when(is_version & _lacks(name), F.col(f"held_{name}")).otherwise(F.col(name))
+        name: F.coalesce(name, F.when(is_version & _lacks(name), F.col(f"held_{name}")))
         for name in _OPTIONAL
     }
     key = F.when(is_version, F.col("held_review_id")).otherwise(F.col("alias"))
@@ -71,15 +72,18 @@ def _likeness() -> Column:
     def agrees(name: str) -> Column:
         return holds(F.col(name) == F.col(f"held_{name}"))
 
-    own, held = (F.array_distinct(F.split(F.lower(name), r"\W+")) for name in ("text", "held_text"))
+    own, held = (
+        F.array_distinct(F.regexp_extract_all(F.lower(name), F.lit(WORD), 0))
+        for name in ("text", "held_text")
+    )
     shared = F.try_divide(F.size(F.array_intersect(own, held)), F.size(F.array_union(own, held)))
     edited_at, held_at = F.col("updated_at"), F.col("held_updated_at")
     signs = (
         agrees("date"),
         agrees("reviewer_id"),
         holds(shared >= _SHARED_WORDS),
-        holds(edited_at > held_at)
-        | holds(held_at.isNull() & (F.to_date(edited_at) > F.col("date"))),
+        # Some feeds stamp every row, so only a stamp from after the review's own day tells.
+        holds(F.to_date(edited_at) > F.col("date")) & ~holds(edited_at <= held_at),
         ~holds(_differs("date")),
     )
     was_seen = agrees("content_hash") | holds(

@@ -12,15 +12,34 @@ from sasi_jobs.lake.tables.store import Lake
 
 REJECTED_KEY = ("source", "line", "raw")
 _DISTINCTIVE_ID = 8
-_WORD = r"[\p{L}\p{N}]+"
+WORD = r"[\p{L}\p{N}]+"
 
 
 def with_fingerprints(lake: Lake, keys: DataFrame) -> DataFrame:
-    """Rows of `erased`: the keys, with what each of their stored reviews can be known by."""
-    stored = lake.reviews.read(pinned=True).alias("review")
-    found = keys.alias("erased").join(stored, _is_erased(), "inner")
-    prints = found.select("erased.*", _text_hash().alias("text_hash"), "review.date")
-    return keys.unionByName(prints, allowMissingColumns=True).distinct()
+    """Rows of `erased`: the keys, what their stored reviews can be known by, and other copies."""
+    stored = lake.reviews.read(pinned=True)
+    found = keys.alias("erased").join(stored.alias("review"), _is_erased(), "inner")
+    prints = found.select(
+        "review.product_id",
+        "erased.review_id",
+        "erased.every_product",
+        _text_hash().alias("text_hash"),
+        "review.date",
+    ).localCheckpoint()
+    both = keys.unionByName(prints, allowMissingColumns=True)
+    return both.unionByName(copies_of(prints, stored)).distinct().localCheckpoint()
+
+
+def copies_of(erased: DataFrame, reviews: DataFrame) -> DataFrame:
+    """Rows of `erased` for the reviews that are an erased one under another id."""
+    long_enough = reviews.alias("review").where(F.length(_wording()) >= DISTINCTIVE_LENGTH)
+    copies = long_enough.join(F.broadcast(erased.alias("erased")), _is_returning(), "semi")
+    return _as_erased(without_erased(copies, erased))
+
+
+def _as_erased(reviews: DataFrame) -> DataFrame:
+    unknown = F.lit(None).cast("string").alias("text_hash"), F.lit(None).cast("date").alias("date")
+    return reviews.select(*KEY, F.lit(False).alias("every_product"), *unknown)
 
 
 def record_erasure(lake: Lake, erased: DataFrame) -> None:
@@ -30,17 +49,22 @@ def record_erasure(lake: Lake, erased: DataFrame) -> None:
 
 def without_returning(reviews: DataFrame, erased: DataFrame) -> DataFrame:
     """Less the erased reviews that have come back under another id, as derived ids allow."""
-    review, known = (lambda name: F.col(f"review.{name}")), (lambda name: F.col(f"erased.{name}"))
-    is_derived = review("review_id").rlike(DERIVED) | known("review_id").rlike(DERIVED)
-    days_apart = F.abs(F.datediff(review("date"), known("date")))
-    products = review("product_id"), known("product_id")
-    same_product = known("every_product") | F.coalesce(products[0] == products[1], F.lit(True))
-    # Time zones may move the day by one. Others write a short text too, so that needs the day.
-    same_time = F.when(
-        F.length(_wording()) >= DISTINCTIVE_LENGTH, F.coalesce(days_apart <= 1, F.lit(True))
-    ).otherwise(days_apart == 0)
-    is_it = (_text_hash() == known("text_hash")) & is_derived & same_product & same_time
-    return reviews.alias("review").join(erased.alias("erased"), is_it, "anti")
+    return reviews.alias("review").join(erased.alias("erased"), _is_returning(), "anti")
+
+
+def _is_returning() -> Column:
+    is_derived = F.col("review.review_id").rlike(DERIVED) | F.col("erased.review_id").rlike(DERIVED)
+    days_apart = F.abs(F.datediff("review.date", "erased.date"))
+    own, known = F.col("review.product_id"), F.col("erased.product_id")
+    # Time zones may move the day by one, and an export may lack the day or the product.
+    may_fit = F.coalesce(days_apart <= 1, F.lit(True)) & (
+        F.col("erased.every_product") | F.coalesce(own == known, F.lit(True))
+    )
+    # Others write a short text too, so that must agree in everything.
+    fits = F.when(F.length(_wording()) >= DISTINCTIVE_LENGTH, may_fit).otherwise(
+        (days_apart == 0) & own.eqNullSafe(known)
+    )
+    return (_text_hash() == F.col("erased.text_hash")) & is_derived & fits
 
 
 def _wording() -> Column:
@@ -110,7 +134,7 @@ def rejected_rows_of(rejected: DataFrame, erased: DataFrame) -> DataFrame:
     erased = erased.where(F.length("review_id") >= _DISTINCTIVE_ID)
 
     def words(column: str) -> Column:
-        return F.regexp_extract_all(column, F.lit(_WORD), 0)
+        return F.regexp_extract_all(column, F.lit(WORD), 0)
 
     # Joining on an id's last word spares comparing every row with every key.
     last_word = F.try_element_at(words("review_id"), F.lit(-1)).alias("word")

@@ -32,13 +32,17 @@ def finish_restoring(lake: Lake) -> bool:
     if not (checkpoint := lake.manifest.restoring):
         return False
     with progress.stage("Putting the tables back", lake.spark):
+        if lake.erased.exists():
+            earlier = lake.reviews.read_version(checkpoint.versions["reviews"])
+            if not (copies := removal.copies_of(lake.erased.read(pinned=True), earlier)).isEmpty():
+                removal.record_erasure(lake, copies)
         for table in changed_since(lake, checkpoint):
             _put_back(lake, table, checkpoint.versions[table.name])
         removal.sweep(lake)
     for name in State.model_fields:
         setattr(lake.manifest, name, getattr(checkpoint, name))
     refresh_counts(lake)
-    lake.manifest.restoring = None
+    lake.manifest.restoring = lake.manifest.unfinished = None
     lake.save()
     return True
 

@@ -49,7 +49,8 @@ def planned(
     lake: Lake, inputs: Inputs, erased: DataFrame | None, run_id: str, *, reverts: bool
 ) -> Iterator[Plan]:
     """With `reverts`, the input's version wins even where the lake has moved on from it."""
-    given, count = without_known(lake, _with_superseded_hashes(inputs), inputs), inputs.counts.kept
+    given = without_known(lake, _with_superseded_hashes(inputs), inputs, reverts=reverts)
+    count = inputs.counts.kept
     if count and erased is not None:
         given = without_returning(without_erased(given, erased), erased)
         count = given.count()
@@ -145,8 +146,7 @@ def changes(
         "date",
         "is_unfinished",
         F.col("updated_at").isNotNull().alias("is_stamped"),
-        # Two people may write the same few words, but hardly with one rating on one day.
-        (F.col("date").isNotNull() | F.col("is_long")).alias("is_distinctive"),
+        "is_long",
         F.when(is_restamped, F.col("held_replaced_hashes"))
         .otherwise(replaced)
         .alias("replaced_hashes"),

@@ -87,6 +87,8 @@ class Manifest(State):
     format_version: int = FORMAT_VERSION
     # By scoring id, the last used last.
     scorings: dict[str, Scoring] = {}
+    # A run that did not succeed. Its retry takes over its checkpoint, so that one undo takes both.
+    unfinished: Run | None = None
     # An undo that has begun. Whichever job comes next finishes it first.
     restoring: Checkpoint | None = None
     # The tables' versions when they were last known to agree with each other.

@@ -202,7 +202,7 @@ def test_nothing_vanishes(read, write, caplog):
     assert found.counts == (8, 0, 5, 3)
     assert {review["text"] for review in found.reviews} == {None, longest, "文字 😀"}
     assert {review["product_id"] for review in found.reviews} == {None}
-    assert list(map(tuple, found.rejected)) == [
+    assert [row[:4] for row in found.rejected] == [
         (text, 2, "no title or text", lines[1]),
         (text, 3, "not valid JSON", lines[2]),
         (text, 4, "the text is a list or an object", lines[3]),

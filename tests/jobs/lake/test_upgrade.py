@@ -26,10 +26,10 @@ def old(tmp_path):
 
 
 def test_both_are_read_as_they_are(sasi, old, tmp_path):
-    for flag, source, reviews in (("--lake", old, 100), ("--scores", RELEASED / "scores", 101)):
+    for flag, source in (("--lake", old), ("--scores", RELEASED / "scores")):
         result = sasi("report", flag, source, "--out", tmp_path / "report.html", "--json")
-        # Two variants share a review that has no id, and it counts once.
-        assert json.loads(result.stdout)["totals"]["reviews"] == reviews
+        # Of 102, the lake has erased one. In the scores, two variants share one that has no id.
+        assert json.loads(result.stdout)["totals"]["reviews"] == 101
     sasi("export", "--lake", old, "--table", "sentences", "--out", tmp_path / "out")
     exported = pq.read_table(tmp_path / "out")
     assert len(exported) == sum(len(row["sentences"]) for row in read(old, "scores"))
