@@ -37,9 +37,15 @@ class Sample:
         suspicion = quick.predict(self.sentences, self.ratings).probability
         own = pd.Series(np.maximum(self.rows.truth, 2 * suspicion), self.rows.index)
         chance = own.groupby(self.rows.review_key).max().clip(_LEAST_SUSPICION, 1) * share
-        kept = chance.index[chance.index.map(lambda key: int(key, 16) / 16**12) < chance]
+        lots = pd.Series([int(key, 16) / 16**12 for key in chance.index], chance.index)
+        kept = chance.index[lots < chance]
+        # `traffic` was itself drawn by key, so its lots are low, and more stay than `chance` says.
+        drawn_with = self.rows.groupby("review_key")[["corpus", "is_bad"]].first()
+        stays = lots.groupby([drawn_with.corpus, drawn_with.is_bad]).transform(
+            lambda own: np.searchsorted(np.sort(own), chance[own.index]) / len(own)
+        )
         rows = self.rows[self.rows.review_key.isin(kept)].reset_index(drop=True)
-        weights = rows.weight / rows.review_key.map(chance)
+        weights = rows.weight / rows.review_key.map(stays)
         return Sample(self.reviews[self.reviews.index.isin(kept)], rows.assign(weight=weights))
 
 

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -127,4 +128,7 @@ class NetworkModel(Model):
         )
 
     def evidence(self, sentences: Sentences) -> list[dict[str, Any]]:
-        return word_effects(self, sentences)
+        """With no screen, or a word's figure would be mostly whether the sentence passed it."""
+        unscreened = copy(self)
+        unscreened.screen = 0
+        return word_effects(unscreened, sentences)

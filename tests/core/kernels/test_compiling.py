@@ -3,9 +3,12 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from sasi_core.kernels import compiling
 
 
+@pytest.mark.slow
 def test_a_kernel_is_compiled_again_when_a_helper_in_another_file_changes(tmp_path):
     package = tmp_path / "package"
     (package / "kernels").mkdir(parents=True)

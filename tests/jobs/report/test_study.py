@@ -22,6 +22,7 @@ def price_effects(**simulation):
     return [on("price", effects(simulate(seed, **simulation)))[0] for seed in range(TRIALS)]
 
 
+@pytest.mark.slow
 def test_intervals_cover_a_planted_price_effect():
     found = price_effects(price_ratio=1.2)
     assert np.mean([each.low <= 1.2 <= each.high for each in found]) >= 0.93
@@ -29,6 +30,7 @@ def test_intervals_cover_a_planted_price_effect():
     assert np.mean([each.ratio for each in found]) == pytest.approx(1.2, abs=0.015)
 
 
+@pytest.mark.slow
 def test_no_price_effect_is_found_in_more_than_one_trial_in_twenty():
     false_findings = sum(not each.low <= 1 <= each.high for each in price_effects())
     assert 1 <= false_findings <= 0.05 * TRIALS

@@ -27,6 +27,7 @@ def mirror(tmp_path, monkeypatch):
     return Settings(maven_mirror=(tmp_path / "repository").as_uri(), jar_folder=None), file
 
 
+@pytest.mark.slow
 def test_a_jar_is_fetched_once(mirror):
     settings, file = mirror
     file.write_bytes(CONTENT)
@@ -36,6 +37,7 @@ def test_a_jar_is_fetched_once(mirror):
     assert first[0].read_bytes() == CONTENT
 
 
+@pytest.mark.slow
 def test_a_wrong_jar_is_not_cached(mirror):
     settings, file = mirror
     file.write_bytes(b"<html>Please log in</html>")
@@ -44,6 +46,7 @@ def test_a_wrong_jar_is_not_cached(mirror):
     assert not list(jars.cache_folder().iterdir())
 
 
+@pytest.mark.slow
 def test_maven_is_asked_for_what_the_repository_lacks(mirror, tmp_path):
     (tmp_path / "mvn").write_text("#!/bin/sh\nprintf 'a jar' > tool-1.0.jar\n")
     assert jars.resolve([JAR], mirror[0])[0].read_bytes() == CONTENT

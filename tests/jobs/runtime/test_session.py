@@ -63,6 +63,7 @@ def test_an_error_on_a_worker_is_reported_as_itself(
     assert len(message.splitlines()) <= 2
 
 
+@pytest.mark.slow
 def test_a_fresh_process_is_quiet_and_ignores_another_sparks_variables(tmp_path):
     """Without Delta's jars, too: the rest is still checked, and the remedy is given."""
     (too_deep_for_a_socket := tmp_path / ("deep" * 25)).mkdir()

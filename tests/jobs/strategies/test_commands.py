@@ -55,6 +55,7 @@ def test_its_own_output_gives_the_same_study(sasi, pairs, tmp_path, ending, has_
     assert document(sasi("strategies", out, "--json")) == first | {"out": None}
 
 
+@pytest.mark.slow
 def test_tables_and_charts(sasi, pairs, tmp_path):
     result = sasi("strategies", pairs, "--charts", tmp_path / "charts")
     for shown in ("Table 3", "Table 4", "Table 5", "[bo]", "being ignored"):

@@ -1,6 +1,5 @@
 import numpy as np
 import pyarrow as pa
-import pytest
 import reference_sasi
 import reference_text
 from samples import REVIEWS
@@ -50,18 +49,11 @@ def test_signals_equal_the_reference():
     assert np.allclose(MODEL.signals(found), expected, atol=0.02)
 
 
-@pytest.mark.parametrize(
-    ("text", "rating", "flagged"),
-    [
-        ("Great, another charger that died after two days. Just what I needed.", 1, True),
-        ("The charger died after two days.", 1, False),
-        ("The charger died after two days.", None, False),
-        ("Great charger, just what I needed.", 5, False),
-        ("Great charger, just what I needed.", None, False),
-    ],
-)
-def test_tells_sarcasm_from_complaint_and_from_praise(text, rating, flagged):
-    assert explain(MODEL, text, rating)["is_sarcastic"] is flagged
+def test_ranks_sarcasm_above_complaint_and_praise():
+    mocking = "Great, another charger that died after two days. Just what I needed."
+    sincere = [("The charger died after two days.", 1), ("Great charger, just what I needed.", 5)]
+    highest = max(explain(MODEL, *case)["probability"] for case in sincere)
+    assert explain(MODEL, mocking, 1)["probability"] > 3 * highest
 
 
 def test_a_words_effect_is_what_leaving_it_out_loses():

@@ -9,6 +9,7 @@ from sasi_core import load_model
 from sasi_core.examples import Examples
 from sasi_core.models.adaptation import adapt
 from sasi_core.models.base.learning import CorpusFindings
+from sasi_core.models.explanation import explain
 from sasi_core.models.loading import SHIPPED
 
 BAD = REVIEWS.filter(REVIEWS["rating"].to_numpy() <= 2)
@@ -46,6 +47,20 @@ def test_the_same_words_are_read_in_their_context(model):
 )
 def test_tells_irony_snark_complaint_and_praise_apart(model, text, rating, kind):
     assert last_sentence(model, text, rating)["kind"] == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "rating", "flagged"),
+    [
+        ("Great, another charger that died after two days. Just what I needed.", 1, True),
+        ("The charger died after two days.", 1, False),
+        ("The charger died after two days.", None, False),
+        ("Great charger, just what I needed.", 5, False),
+        ("Great charger, just what I needed.", None, False),
+    ],
+)
+def test_the_default_flags_sarcasm_and_not_complaint_or_praise(shipped, text, rating, flagged):
+    assert explain(shipped("cascade"), text, rating)["is_sarcastic"] is flagged
 
 
 def test_the_screen_leaves_unlikely_sentences_to_hybrid(model):

@@ -190,6 +190,7 @@ def test_a_file_that_cannot_be_read_says_why(content, cause):
     ],
     ids=["csv", "json lines", "json", "blocks"],
 )
+@pytest.mark.slow
 def test_an_endless_record_is_refused_in_bounded_memory(before, after):
     megabytes = 250
     chunks = iter([before.encode(), *[b"a" * 1_000_000] * megabytes, after.encode()])
@@ -212,6 +213,7 @@ def test_deep_nesting_is_refused(depth):
     assert [row.problem for row in rows] == [limits.NESTED_TOO_DEEP, None]
 
 
+@pytest.mark.slow
 def test_a_quote_that_opens_on_every_line_is_not_read_over_and_over():
     assert (
         len(read("id,text\n" + 'x","y padded out to a usual length of line\n' * 20_000)) == 20_000
