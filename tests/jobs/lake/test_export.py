@@ -7,6 +7,7 @@ import pytest
 from lake_helpers import CORPUS, TEXTS, by_key
 
 from sasi_core.schema import REVIEW, SCORED_REVIEW
+from sasi_jobs.counts.days import DayRange
 from sasi_jobs.ingest.formats.spreadsheet import guard
 from sasi_jobs.ingest.sources.listing import list_files
 from sasi_jobs.lake.export import _write_csv, select
@@ -48,7 +49,7 @@ def test_reviews_come_with_their_scores(export, tmp_path):
 
 def test_an_edit_that_is_not_scored_yet_comes_without_the_old_scores(spark, lake):
     spark.sql(f"UPDATE delta.`{lake}/reviews` SET content_hash = 'new' WHERE review_id = 'r1'")
-    rows = select(Lake(spark, lake, Settings()), "reviews", None, None).collect()
+    rows = select(Lake(spark, lake, Settings()), "reviews", DayRange()).collect()
     assert [row.review_id for row in rows if row.model_id is None] == ["r1"]
 
 
