@@ -140,7 +140,7 @@ class Game:
 
     def _finish(self, job: Callable[[], object]) -> None:
         """Perhaps after a kill at one of its commits."""
-        commits, writing = [self.random.randint(1, 4) if self.kills else -1], Table._writing
+        commits, writing = [self.random.randint(1, 3) if self.kills else -1], Table._writing
 
         @contextmanager
         def counted(table: Table) -> Iterator[None]:
