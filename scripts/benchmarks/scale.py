@@ -27,6 +27,7 @@ def measured(command: str, data: Path, *prefix: str) -> dict[str, float]:
     peaks = dict.fromkeys(("driver_mb", "jvm_mb", "worker_mb"), 0)
     with tempfile.TemporaryDirectory() as out:
         words = [command, data / "reviews", "--products", data / "products.csv"]
+        words += ["--method" if command == "train" else "--model", "hybrid"]
         started = time.perf_counter()
         job = psutil.Popen(
             [*prefix, sys.executable, "-m", "sasi_jobs", *words, COMMANDS[command], f"{out}/out"],
