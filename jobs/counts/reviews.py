@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from sasi_core.models.base.chance import review_chance
 from sasi_jobs.counts.families import may_be_counter, review_link
 
 KEY = ("review_id", "product_id", "date", "rating", "scoring_id")
 COUNTS = ("sentences", "sarcastic_sentences", "text_sarcastic_sentences")
 SENTIMENTS = ("sentiment_written", "sentiment_meant")
 # A review's summed probabilities, and the chance that any of its sentences is sarcastic, with and
-# without sight of the rating. The chances take sentences as independent.
-CHANCES = ("expected_sarcastic_sentences", "chance", "text_chance")
+# without sight of the rating.
+_CHANCE_FROM = {"chance": "probability", "text_chance": "text_probability"}
+CHANCES = ("expected_sarcastic_sentences", *_CHANCE_FROM)
 # Only these reviews are scored. An unknown language is taken for English.
 IS_ENGLISH = "coalesce(language = 'en', true)"
 
@@ -45,12 +47,12 @@ def summaries(scores: DataFrame, thresholds: Mapping[str, float]) -> DataFrame:
 
 
 def _chances() -> list[Column]:
-    folds = (
-        "aggregate(sentences.probability, 0D, (total, p) -> total + p)",
-        "1 - aggregate(sentences.probability, 1D, (none, p) -> none * (1 - p))",
-        "1 - aggregate(sentences.text_probability, 1D, (none, p) -> none * (1 - p))",
-    )
-    return [F.expr(sql).alias(name) for sql, name in zip(folds, CHANCES, strict=True)]
+    found = [F.expr("aggregate(sentences.probability, 0D, (sum, p) -> sum + p)").alias(CHANCES[0])]
+    for name, column in _CHANCE_FROM.items():
+        highest = F.expr(f"coalesce(array_max(sentences.{column}), 0D)")
+        none = F.expr(f"aggregate(sentences.{column}, 1D, (none, p) -> none * (1 - p))")
+        found.append(review_chance(highest, none).alias(name))
+    return found
 
 
 def summary_columns(
@@ -102,8 +104,10 @@ def _of_flat(flat: DataFrame, thresholds: Mapping[str, float]) -> DataFrame:
         F.count_if(F.col("text_probability") >= _threshold(thresholds)).alias(COUNTS[2]),
         *(value.alias(name) for value, name in zip(sentiments, SENTIMENTS, strict=True)),
         F.sum("probability").alias(CHANCES[0]),
-        (1 - F.product(1 - F.col("probability"))).alias("chance"),
-        (1 - F.product(1 - F.col("text_probability"))).alias("text_chance"),
+        *(
+            review_chance(F.max(column), F.product(1 - F.col(column))).alias(name)
+            for name, column in _CHANCE_FROM.items()
+        ),
         F.bit_xor(F.xxhash64("position", text)).alias("content_hash"),
         F.sum(F.length(text)).alias("content_length"),
     )

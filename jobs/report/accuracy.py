@@ -7,9 +7,9 @@ from sasi_jobs.results import ModelSummary
 
 # Precision and recall of the shipped models at their own thresholds, from docs/model-card.md.
 MEASURED = {
-    ("cascade-c1954cb0042a", 0.4): {"precision": 0.60, "recall": 0.28},
-    ("hybrid-e730887cdfaf", 0.34): {"precision": 0.45, "recall": 0.21},
-    ("deep-11a145946849", 0.52): {"precision": 0.73, "recall": 0.23},
+    ("cascade-a2e1230c32e9", 0.3): {"precision": 0.55, "recall": 0.32},
+    ("hybrid-4f21d26e6b75", 0.27): {"precision": 0.44, "recall": 0.20},
+    ("deep-e1359b94dacd", 0.37): {"precision": 0.65, "recall": 0.39},
 }
 
 

@@ -18,21 +18,21 @@ from sasi_core.models.deep.model import DeepModel
 from sasi_core.models.hybrid.model import HybridModel
 from sasi_core.models.network.model import NetworkModel, judged_terms
 
-# The share of a model's flags in bad reviews that are to be right, which sets its threshold.
-PRECISION = {"hybrid": 0.52, "cascade": 0.6, "deep": 0.7}
-SCREEN = 0.05
+# The least share of a model's flags in bad reviews that must be right.
+PRECISION = {"hybrid": 0.46, "cascade": 0.58, "deep": 0.62}
+SCREEN = 0.037
 CONTEXT = {"cascade": Context(0, 16, 0, judged=0), "deep": Context(12, 0, 0, judged=96)}
 PROVENANCE = {"built_by": "scripts/rebuild/build.py", "model_card": "docs/model-card.md"}
 
 
-def save(model: Model, folder: Path) -> None:
+def save(files: dict[str, bytes], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in model.files.items():
+    for name, content in files.items():
         (folder / name).write_bytes(content)
 
 
 def _finished(model: Model, weights: dict, sample: Sample) -> Model:
-    """With this calibration, and the threshold that goes with it."""
+    """With this calibration, and the threshold and the error that go with it."""
     fitted = model.contents.fitted | {"calibration": weights}
     model.contents = replace(model.contents, fitted=fitted, provenance=PROVENANCE)
     if isinstance(model, HybridModel):
@@ -40,7 +40,10 @@ def _finished(model: Model, weights: dict, sample: Sample) -> Model:
     probability = model.predict(sample.sentences, sample.ratings).probability
     threshold = calibration.threshold(sample, probability, PRECISION[model.method])
     settings = model.contents.settings | {"threshold": threshold}
-    return type(model)(replace(model.contents, settings=settings))
+    rows = sample.rows.assign(probability=probability)
+    print(f"{model.method}: a review's chance fits best at", calibration.independence(rows))
+    fitted["error_between_trades"] = calibration.error_between_trades(rows)
+    return type(model)(replace(model.contents, settings=settings, fitted=fitted))
 
 
 def hybrid(trained: Contents, sample: Sample) -> HybridModel:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from lessons import Lesson
 from sklearn.metrics import average_precision_score
 
 from sasi_core.encoder import finetuning
-from sasi_core.encoder.architecture import OUTPUTS, Weights
+from sasi_core.encoder.architecture import OUTPUTS
 from sasi_core.encoder.finetuning import TrainableNetwork
 from sasi_core.encoder.passages import Context, Passage, Tokenizer
 
@@ -24,7 +25,7 @@ _WARM_UP_STEPS, _CHECKPOINT_STEPS = 40, 200
 # It does the work of a rate that falls to zero, and lets training stop or go on at any stage.
 _AVERAGED_SHARE = 0.12
 _SLOWING_STEPS = 1500
-# A step takes this many batches, each on a thread of its own. That wastes less than sharing out
+# Each batch of a step is on a thread of its own. That wastes less than sharing out
 # every product, above all while other work wants the cores.
 _THREADS = 2
 torch.set_num_threads(1)
@@ -34,6 +35,7 @@ _pool = ThreadPoolExecutor(_THREADS)
 class Course(NamedTuple):
     stages: tuple[int, ...]  # the word pieces read by the end of each
     rate: float
+    batches: int = _THREADS  # in a step
 
 
 def logits_of(network: TrainableNetwork, passages: list[Passage], sentences: int) -> torch.Tensor:
@@ -41,7 +43,7 @@ def logits_of(network: TrainableNetwork, passages: list[Passage], sentences: int
     found = torch.full((sentences, len(OUTPUTS)), torch.nan)
     batches = finetuning.batches(passages, np.random.default_rng(0), 1024)
     for batch, logits in zip(batches, _pool.map(torch.no_grad()(network), batches), strict=True):
-        found[[row for passage in batch for row in passage.sentences]] = logits
+        found[[row for passage in batch for row in passage.sentences]] = logits[:, : len(OUTPUTS)]
     return found
 
 
@@ -76,10 +78,13 @@ def _learn(
     weights = list(network.learnt.values())
 
     def gradient(lesson: Lesson) -> tuple[torch.Tensor, ...]:
-        loss = lessons.loss(network(lesson[0]), lesson[1])
+        passages, loss_of = lesson
+        loss = loss_of(network(passages))
         return loss.detach(), *torch.autograd.grad(loss, weights)
 
-    loss, *gradients = map(sum, zip(*_pool.map(gradient, step), strict=True))
+    loss, *gradients = (
+        reduce(torch.add, each) for each in zip(*_pool.map(gradient, step), strict=True)
+    )
     for weight, own in zip(weights, gradients, strict=True):
         weight.grad = own.contiguous()
     finetuning.step(optimiser, rate)
@@ -107,9 +112,9 @@ def train(
     course: Course,
     examine: Callable[[TrainableNetwork], float],
     checkpoint: Path,
-) -> tuple[Weights, dict[int, float]]:
-    """Goes on from `checkpoint`, or else from the light one beside it. Returns the weights, and the
-    accuracy by word pieces read."""
+) -> dict[int, float]:
+    """Goes on from `checkpoint`, or else from the light one beside it. Leaves each stage's weights
+    there too, and returns the accuracy by word pieces read."""
     optimiser = finetuning.new_optimiser(network.learnt.values())
     mean = {name: value.detach().clone() for name, value in network.learnt.items()}
     state = {"step": 0, "pieces": 0, "curve": {}, "mean": mean}
@@ -127,14 +132,14 @@ def train(
         checkpoint.with_suffix(".new").replace(checkpoint)
         save_light(checkpoint.with_suffix(".npz"), state)
 
-    steps = islice(zip(*[stream] * _THREADS, strict=False), state["step"], None)
+    steps = islice(zip(*[stream] * course.batches, strict=False), state["step"], None)
     recent, losses = [], []
     for stage in (stage for stage in course.stages if stage not in state["curve"]):
         for taught in steps:
             state["step"] = step = state["step"] + 1
             state["pieces"] += sum(len(passage.ids) for batch, _ in taught for passage in batch)
             warmth = min((len(losses) + 1) / _WARM_UP_STEPS, 1)
-            rate = course.rate * warmth / np.sqrt(1 + step / _SLOWING_STEPS)
+            rate = course.rate * warmth / (1 + step / _SLOWING_STEPS) ** 0.5
             losses = [*losses[-_CHECKPOINT_STEPS:], _learn(network, optimiser, taught, rate)]
             for name, value in network.learnt.items():
                 state["mean"][name].lerp_(value.data, 1 / (1 + _AVERAGED_SHARE * step))
@@ -149,5 +154,4 @@ def train(
             np.savez(checkpoint.with_name(f"{checkpoint.stem}-{stage}"), **network.fitted(recent))
         keep()
         print(f"{checkpoint.stem}: {stage:,} pieces, held-out AP {state['curve'][stage]:.3f}")
-    last = checkpoint.with_name(f"{checkpoint.stem}-{course.stages[-1]}.npz")
-    return dict(np.load(last)), state["curve"]
+    return state["curve"]

@@ -13,8 +13,11 @@ from sasi_core import load_model
 from sasi_core.models.base.model import Model
 from sasi_core.text.sentences import Sentences, split_reviews
 
-FOR_CALIBRATING_DEEP, FOR_TESTING_DEEP = 0.45, 0.82
+FOR_CALIBRATING_DEEP, FOR_TESTING_DEEP = 0.45, 0.4
 _LEAST_SUSPICION = 0.05
+TWINS = "twins"
+# By whether it is the sarcastic one. A sincere line is far commoner than its twin.
+_TWIN_WEIGHTS = {True: 0.03, False: 0.12}
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,26 @@ def random_draw(data: Path, reviews: pd.DataFrame, part: str) -> Sample:
     rows = labels.whole_reviews(data, drawn)
     rows = rows.assign(truth=rows.kind.notna(), is_bad=rows.rating <= 2, weight=1.0)
     return Sample(drawn[drawn.index.isin(rows.review_key)], rows)
+
+
+def lone_lines(lines: pd.DataFrame, rating: float) -> Sample:
+    """Each as a review of its own. Those of several sentences are left out."""
+    keys = (lines.text + str(rating)).map(corpora.review_key).rename("review_key")
+    reviews = lines[["text", "kind"]].assign(title=None, rating=rating, corpus=TWINS)
+    reviews = reviews.set_index(keys).assign(family_id=lambda table: table.index)
+    rows = corpora.sentences(reviews[~reviews.index.duplicated()])
+    rows = rows.drop_duplicates("review_key", keep=False)
+    rows = rows.assign(truth=rows.kind.notna(), is_bad=False)
+    rows["weight"] = rows.truth.map(_TWIN_WEIGHTS)
+    return Sample(reviews[~reviews.index.duplicated()].loc[rows.review_key], rows)
+
+
+def with_twins(sample: Sample) -> Sample:
+    """Reviews seldom hold a plainly sarcastic line by itself, so written twins stand in."""
+    twins = labels.twins().query("part == 'calibrate'")
+    parts = [sample, *(lone_lines(twins, rating) for rating in (np.nan, 5))]
+    rows = pd.concat([part.rows for part in parts], ignore_index=True)
+    return Sample(pd.concat([part.reviews for part in parts]), rows)
 
 
 def for_watching(data: Path, reviews: pd.DataFrame) -> Sample:

@@ -1,6 +1,7 @@
 """Draws what an encoder reads from the labelled sentences, and says how far it missed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -10,10 +11,11 @@ import torch
 from torch.nn import functional
 
 from sasi_core.encoder import finetuning
+from sasi_core.encoder.architecture import OUTPUTS
 from sasi_core.encoder.passages import Context, Passage, Passages, Tokenizer
 
-# Passages, and a row of targets for each sentence that they judge.
-Lesson = tuple[list[Passage], pd.DataFrame]
+# Passages, and the loss of the logits for the sentences that they judge.
+Lesson = tuple[list[Passage], Callable[[torch.Tensor], torch.Tensor]]
 
 BATCH_TOKENS = 768
 # For each sarcastic sentence, this many sincere ones are drawn, the harder the likelier.
@@ -62,10 +64,11 @@ def cutter(table: pd.DataFrame, tokenizer: Tokenizer) -> Passages:
 
 
 def batched(
-    passages: list[Passage], targets: pd.DataFrame, random: np.random.Generator
+    passages: list[Passage], targets: torch.Tensor, loss: Callable, random: np.random.Generator
 ) -> Iterator[Lesson]:
     for batch in finetuning.batches(passages, random, BATCH_TOKENS):
-        yield batch, targets.iloc[[row for passage in batch for row in passage.sentences]]
+        rows = [row for passage in batch for row in passage.sentences]
+        yield batch, partial(loss, said=targets[rows])
 
 
 def from_labels(table: pd.DataFrame, tokenizer: Tokenizer) -> Iterator[Lesson]:
@@ -80,25 +83,35 @@ def from_labels(table: pd.DataFrame, tokenizer: Tokenizer) -> Iterator[Lesson]:
             *cut.around(np.flatnonzero(drawn & ~titled), Context(0, 0, 0, judged=96)),
         ]
         print(f"pass {number + 1}: {sum(len(p.ids) for p in passages):,} pieces")
-        yield from batched(passages, table.assign(offset=offsets)[TARGETS], random)
+        said = torch.tensor(table.assign(offset=offsets)[TARGETS].to_numpy(np.float32))
+        yield from batched(passages, said, _loss, random)
+
+
+def from_lines(lines: pd.DataFrame, tokenizer: Tokenizer, offset: float) -> Iterator[Lesson]:
+    """Pass after pass over lines that stand alone."""
+    table = lines.assign(review_key=lines.text, position=1, offset=offset, passage_weight=0)
+    passages = list(cutter(table, tokenizer).around(np.arange(len(table)), Context(0, 0, 0, 0)))
+    said = torch.tensor(table.reindex(columns=TARGETS).to_numpy(np.float32))
+    for number in count():
+        yield from batched(passages, said, _loss, np.random.default_rng(number))
 
 
 def with_rating(logits: torch.Tensor, ratings: torch.Tensor) -> torch.Tensor:
-    sarcastic, _, _, if_displeased, if_pleased = logits.T
+    sarcastic, _, _, if_displeased, if_pleased = logits.T[: len(OUTPUTS)]
     displeasure = ((3 - ratings) / 2).nan_to_num()
     return sarcastic + displeasure.relu() * if_displeased + (-displeasure).relu() * if_pleased
 
 
-def loss(logits: torch.Tensor, rows: pd.DataFrame) -> torch.Tensor:
+def _loss(logits: torch.Tensor, said: torch.Tensor) -> torch.Tensor:
     """Each sentence is judged twice, with its rating and without, so the words must carry it."""
-    known = dict(zip(rows.columns, torch.tensor(rows.to_numpy(np.float32)).T, strict=True))
+    known = dict(zip(TARGETS, said.T, strict=True))
 
-    def missed(said: torch.Tensor, name: str, weight: torch.Tensor | float = 1.0) -> torch.Tensor:
+    def missed(own: torch.Tensor, name: str, weight: torch.Tensor | float = 1.0) -> torch.Tensor:
         return functional.binary_cross_entropy_with_logits(
-            said, known[name].nan_to_num(), ~known[name].isnan() * weight, reduction="sum"
+            own, known[name].nan_to_num(), ~known[name].isnan() * weight, reduction="sum"
         )
 
     unrated, rated = logits[:, 0], with_rating(logits, known["rating"])
-    main = sum(missed(said + known["offset"], "sarcastic") for said in (unrated, rated)) / 2
+    main = sum(missed(own + known["offset"], "sarcastic") for own in (unrated, rated)) / 2
     marked = missed(logits[:, 1], "ironic_passage", known["passage_weight"])
     return (main + marked + 0.2 * missed(logits[:, 2], "irony")) / 32

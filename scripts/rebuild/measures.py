@@ -6,6 +6,7 @@ python scripts/rebuild/measures.py DATA [MODEL...]
 import sys
 from pathlib import Path
 
+import calibration
 import corpora
 import held_out
 import labels
@@ -13,7 +14,7 @@ import numpy as np
 import pandas as pd
 from calibration import precision_and_recall
 from held_out import Sample
-from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
+from sklearn.metrics import average_precision_score, f1_score
 
 from sasi_core import load_model
 from sasi_core.models.base.model import Model
@@ -57,67 +58,70 @@ def intervals(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def on_traffic(rows: pd.DataFrame) -> None:
-    bad = rows[rows.is_bad]
+    bad, is_unseen = rows[rows.is_bad], rows.corpus.isin(corpora.UNSEEN_CORPORA)
     groups = {
         "1-2 stars": bad,
-        "1-2 stars, unseen trades": bad[bad.corpus.isin(corpora.UNSEEN_CORPORA)],
-        "3-5 stars": rows[rows.rating > 2],
-        **{f"1-2 stars, {corpus}": own for corpus, own in bad.groupby("corpus")},
+        "1-2 stars, trades in training": rows[rows.is_bad & ~is_unseen],
+        "1-2 stars, unseen trades": rows[rows.is_bad & is_unseen],
+        "3 stars": rows[rows.rating.between(2, 4, "neither")],
+        "4-5 stars": rows[rows.rating >= 4],
         **{f"all stars, {corpus}": own for corpus, own in rows.groupby("corpus")},
     }
     print(pd.DataFrame({name: figures(own) for name, own in groups.items()}).T.round(3).to_string())
     print(intervals(bad).round(3))
-    for threshold in (0.2, 0.3, 0.4, 0.5, 0.7):
+    for threshold in (0.2, 0.5, 0.7):
         print(
             "from", threshold, np.round(precision_and_recall(bad, bad.probability >= threshold), 2)
         )
     right = rows[rows.flagged & rows.truth]
     print("kind is right:", round((right.said_irony == (right.kind == "irony")).mean(), 3))
+    reviews = calibration.by_review(rows)
+    summed, true = reviews.weight @ reviews.chance, reviews.weight @ reviews.truth
+    print(f"sarcastic reviews: {summed:.0f} summed, {true:.0f} true")
+    print("error between trades:", calibration.error_between_trades(rows))
+
+
+def on_lone_lines(model: Model) -> None:
+    pairs = labels.test_twins()
+    for rating in (None, 5, 1):
+        reviews = {
+            side: {"text": pairs[side], "rating": rating} for side in ("sarcastic", "sincere")
+        }
+        flagged = {
+            side: np.mean(model.score_reviews(pd.DataFrame(own))["is_sarcastic"].to_pylist()).item()
+            for side, own in reviews.items()
+        }
+        print(f"lone lines flagged, with rating {rating}:", flagged)
 
 
 def on_filatova(model: Model, data: Path) -> None:
-    """Her sentences are ranked twice: each by itself, and where it stands in its review."""
     reviews = labels.filatova_reviews(data).query("part != 'train'")
-    marked = labels.filatova_sentences(data).query("part != 'train'")
-    alone = model.score_sentences(list(marked.text))["text_probability"]
-    print("AUC, sentences alone:", round(roc_auc_score(marked.label == 5, alone), 3))
-    found = model.score_reviews(corpora.as_table(reviews)).to_pandas().set_index(reviews.index)
-    in_place = {
-        (review, corpora.sentence_hash(sentence["text"])): sentence["text_probability"]
-        for review, sentences in found.sentences.items()
-        for sentence in sentences
-    }
-    keys = zip(marked.review_id, marked.text.map(corpora.sentence_hash), strict=True)
-    matched = marked.assign(probability=[in_place.get(key) for key in keys]).dropna(
-        subset="probability"
-    )
-    auc = roc_auc_score(matched.label == 5, matched.probability)
-    print(f"AUC, {len(matched):,} of {len(marked):,} sentences in their reviews: {auc:.3f}")
-    print("F1 of the review's flag:", round(f1_score(reviews.sarcastic, found.is_sarcastic), 3))
+    flagged = model.score_reviews(corpora.as_table(reviews))["is_sarcastic"].to_pylist()
+    print(f"F1 of {len(reviews)} reviews' flags:", round(f1_score(reviews.sarcastic, flagged), 3))
     print("F1 of 1-3 stars:", round(f1_score(reviews.sarcastic, reviews.rating <= 3), 3))
 
 
-def lost_to_the_screen(sample: Sample, rows: pd.DataFrame) -> float:
-    """Of the flags that `cascade` would raise in bad reviews if its encoder read every sentence."""
-    bad = Sample(sample.reviews[sample.reviews.rating <= 2], sample.rows[sample.rows.is_bad])
-    unscreened = scored(load_model("cascade", screen=0), bad).flagged
-    return 1 - rows.flagged[rows.is_bad][unscreened].mean()
+def on_earnest_reviews(model: Model, reviews: pd.DataFrame) -> None:
+    flags = model.score_flat(corpora.as_table(reviews))["is_sarcastic"].to_numpy()
+    print(f"{flags.sum()} flags in {len(flags):,} sentences of drug reviews")
 
 
 def main(data: Path, names: list[str]) -> None:
-    whole = held_out.random_draw(data, corpora.reviews(data), "test")
+    reviews = corpora.reviews(data)
+    whole = held_out.random_draw(data, reviews, "test")
+    untaught = reviews.drop(labels.open_to_training(data, reviews).index)
     for name in names:
         model = load_model(name)
         print(f"\n{model}")
+        is_slow = model.method == "deep"
         sample = (
-            whole.thinned(load_model("hybrid"), held_out.FOR_TESTING_DEEP)
-            if model.method == "deep"
-            else whole
+            whole.thinned(load_model("hybrid"), held_out.FOR_TESTING_DEEP) if is_slow else whole
         )
-        on_traffic(rows := scored(model, sample))
+        on_traffic(scored(model, sample))
+        on_lone_lines(model)
         on_filatova(model, data)
-        if name == "cascade":
-            print("flags lost to the screen:", round(lost_to_the_screen(sample, rows), 3))
+        if not is_slow:
+            on_earnest_reviews(model, untaught.query("corpus == 'drugs'"))
 
 
 if __name__ == "__main__":

@@ -50,8 +50,11 @@ def _plain(name: str) -> str:
     return name.replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
-def network(start: Pretrained) -> tuple[TrainableNetwork, Weights, bytes]:
-    """With every layer open to training. Also the weights that stay, and the tokenizer."""
+def network(start: Pretrained, features: int = 0) -> tuple[TrainableNetwork, Weights, bytes]:
+    """With every layer open to training. Also the weights that stay, and the tokenizer.
+
+    The head gives so many `features` after its logits.
+    """
     fetch = partial(hf_hub_download, start.name, revision=start.revision)
     parts = ("embeddings.", *(f"{layer}." for layer in range(start.architecture.layers)))
     weights = {
@@ -62,8 +65,10 @@ def network(start: Pretrained) -> tuple[TrainableNetwork, Weights, bytes]:
     random = np.random.default_rng(0)
     fixed = {n: w for n, w in weights.items() if n == _WORDS or (start.rank and w.ndim > 1)}
     learnt = {name: value for name, value in weights.items() if name not in fixed}
-    learnt["head.weight"] = random.normal(0, 0.02, (len(OUTPUTS), weights[_WORDS].shape[1]))
-    learnt["head.bias"] = np.array([-2.8, -1, 0, 0, 0])
+    learnt["head.weight"] = random.normal(
+        0, 0.02, (len(OUTPUTS) + features, weights[_WORDS].shape[1])
+    )
+    learnt["head.bias"] = np.array([-2.8, -1, 0, 0, 0] + [0] * features)
     for name in (name.removesuffix(".weight") for name in fixed):
         if name.endswith(PROJECTIONS):
             rows, columns = fixed[f"{name}.weight"].shape

@@ -14,7 +14,7 @@ from sasi_core.encoder import base
 from sasi_core.encoder.passages import Tokenizer
 from sasi_core.kernels.hashing import keys_of
 from sasi_core.models.base.contents import Contents
-from sasi_core.models.base.signals import IRONIC_PASSAGE
+from sasi_core.models.base.signals import IRONIC_PASSAGE, SARCASTIC
 from sasi_core.models.hybrid import ngrams, windows
 from sasi_core.models.hybrid.model import punctuation_features
 from sasi_core.patterns.phrases import PatternIndex
@@ -23,9 +23,12 @@ from sasi_core.text.sentences import Sentences, prepare
 
 VOCABULARY, DIMENSIONS = 30_000, 128
 EPOCHS, BATCH = 3, 512
-# How much each source of labels counts, and then each of the four signals.
-TRUST = {"whole": 1, "single": 0.7, "written": 0.4, "unread": 0.6, "filatova": 0.6}
-EMPHASIS = {"sarcastic": 1, "ironic_passage": 2.5, "pleased": 0.15, "irony": 0.5}
+# How much each source of labels counts.
+TRUST = {"whole": 1, "teacher": 1, "single": 0.7, "unread": 0.6, "filatova": 0.6}
+TRUST |= {"written": 0.4, "twin": 0.8, "marked": 0.8}
+# Added to the logit in training, or the very style of written lines would count as sarcasm.
+OFFSETS = {"written": 1.5, "twin": 1.5}
+EMPHASIS = {"sarcastic": 1, "ironic_passage": 2.5, "pleased": 0.15, "irony": 0.5}  # by signal
 WORD_DROPOUT, NGRAM_DROPOUT = 0.08, 0.3
 
 
@@ -47,7 +50,8 @@ def fit(table: pd.DataFrame) -> Contents:
     importance[:, IRONIC_PASSAGE] *= table.passage_weight**1.5
     index = PatternIndex(paper["patterns"], classes)
     student = Student(*word_vectors(counts), index, len(paper["patterns"]))
-    arrays = student.fit(sentences, np.nan_to_num(targets), importance)
+    offsets = np.outer(table.source.map(OFFSETS).fillna(0), np.eye(len(EMPHASIS))[SARCASTIC])
+    arrays = student.fit(sentences, np.nan_to_num(targets), importance, offsets)
     fitted = {name: paper[name] for name in ("patterns", "word_classes")}
     return Contents("hybrid", {"threshold": 0.5}, fitted, arrays)
 
@@ -94,8 +98,9 @@ class Student:
         sentences: Sentences,
         targets: np.ndarray,
         importance: np.ndarray,
+        offsets: np.ndarray,
     ) -> dict[str, np.ndarray]:
-        """`targets` and `importance` have a column per signal. Returns the model's arrays."""
+        """The three arrays have a column per signal. Returns the model's arrays."""
         self._read(sentences)
         rates = {"ngrams": 0.12, "patterns": 0.02, "words": 0.04}
         groups = [{"params": [self.sparse[name]], "lr": rate} for name, rate in rates.items()]
@@ -106,7 +111,7 @@ class Student:
         for _ in range(EPOCHS):
             for rows in np.array_split(random.permutation(len(targets)), batches):
                 loss = functional.binary_cross_entropy_with_logits(
-                    self._logits(rows, random),
+                    self._logits(rows, random) + torch.tensor(offsets[rows], dtype=torch.float32),
                     torch.tensor(targets[rows], dtype=torch.float32),
                     torch.tensor(importance[rows], dtype=torch.float32),
                     reduction="sum",

@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
+from sasi_core.irony.sentiment import polarity
 from sasi_core.models.hybrid import ngrams
 from sasi_core.text.sentences import prepare
 
@@ -18,6 +19,9 @@ from sasi_core.text.sentences import prepare
 # one shows its absence.
 _EARNEST_CORPORA = ("electronics", "hotels", "trustpilot", "mixed", "beauty", "drugs", "healthcare")
 _UNREAD_REVIEWS = 1500
+_TEACHER_SHARE = 0.7
+_TAGS = ("/s", "/s", "/s", "(sarcasm)", "/sarcasm", "</sarcasm>", "#sarcasm")
+_FACES, _SMILES = ("🙄", "😒"), ("😊", "😍", "👍", ":)", "")
 _KEPT = ["source", "corpus", "review_key", "position", "text", "rating", "product_title"]
 _KEPT += ["category", "sarcastic", "ironic_passage", "irony"]
 
@@ -74,6 +78,46 @@ def training_sentences(data: Path, reviews: pd.DataFrame) -> pd.DataFrame:
         passage_weight=table.source.map({"filatova": 1, "written": 0.3, "twin": 0.1}).fillna(0.04),
         suspicion=_suspicion(table),
     )
+
+
+def outside_reviews(data: Path) -> pd.DataFrame:
+    """Sarcasm in debates, on Reddit and in tweets."""
+    table = pd.concat(map(pd.read_csv, sorted((data / "other_labels").glob("*.csv"))))
+    table = table[table.text.str.len() < 250].drop_duplicates("text")
+    found = {"text": table.text, "review_key": table.text, "sarcastic": table.label}
+    return pd.DataFrame(found).assign(source="other", position=1, suspicion=1, passage_weight=0)
+
+
+def marked(table: pd.DataFrame) -> pd.DataFrame:
+    """Writers' own marks of sarcasm are rare in the corpora, so they are put after plain lines.
+    Praise becomes irony, while a complaint with rolling eyes is still meant."""
+    is_short = table.text.str.len().between(10, 70)
+    plain = table[(table.sarcastic == 0) & is_short & table.source.isin(["whole", "unread"])]
+    plain = plain.drop_duplicates("text").sample(60_000, random_state=0)
+    tone = polarity(pa.array(plain.text))
+    praise = plain[(plain.rating == 5) & (tone > 0.4)]
+    sides = (
+        (praise, 2000, _TAGS + _FACES * 2, 1.0),
+        (plain[(plain.rating == 1) & (tone <= 0)], 1000, _FACES, 0.0),
+        (praise, 1000, _SMILES, 0.0),
+    )
+    found = []
+    for lines, size, marks, sarcastic in sides:
+        texts = lines.text.sample(size, random_state=len(found)) + " " + np.resize(marks, size)
+        found.append(pd.DataFrame({"text": texts, "sarcastic": sarcastic}))
+    return pd.concat(found, ignore_index=True).assign(source="marked", passage_weight=0.0)
+
+
+def softened(table: pd.DataFrame, read: pd.DataFrame) -> pd.DataFrame:
+    """The labels, each mixed with the teacher's probability, and all else that the teacher read."""
+    key = ["review_key", "position"]
+    read = read.set_index(key)
+    said = table.join(read.sarcastic.rename("said"), on=key).said
+    mixed = table.sarcastic * (1 - _TEACHER_SHARE) + said * _TEACHER_SHARE
+    others = read[~read.index.isin(table.set_index(key).index)].reset_index().filter(_KEPT)
+    others = others.assign(source="teacher", passage_weight=0.04)
+    others["irony"] = others.irony.where(others.sarcastic > 0.3)
+    return pd.concat([table.assign(sarcastic=mixed.fillna(table.sarcastic)), others])
 
 
 def kept(data: Path, reviews: pd.DataFrame, work: Path) -> pd.DataFrame:

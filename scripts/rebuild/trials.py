@@ -25,14 +25,6 @@ TRIALS = {
 }
 
 
-def other_labels(data: Path) -> pd.DataFrame:
-    """Sarcasm outside reviews: debates, Reddit, tweets."""
-    table = pd.concat(map(pd.read_csv, sorted((data / "other_labels").glob("*.csv"))))
-    table = table[table.text.str.len() < 250].drop_duplicates("text")
-    found = {"text": table.text, "review_key": table.text, "sarcastic": table.label}
-    return pd.DataFrame(found).assign(source="other", position=1, suspicion=1, passage_weight=0)
-
-
 def main(data: Path, work: Path, names: list[str]) -> None:
     reviews = corpora.reviews(data)
     table, sample = targets.kept(data, reviews, work), held_out.for_watching(data, reviews)
@@ -40,7 +32,7 @@ def main(data: Path, work: Path, names: list[str]) -> None:
         start, course = TRIALS[name]
         network, _, definition = starting_points.network(start)
         tokenizer = Tokenizer(definition.decode())
-        taught = pd.concat([table, other_labels(data)]) if "other" in name else table
+        taught = pd.concat([table, targets.outside_reviews(data)]) if "other" in name else table
         examine = encoders.examiner(sample, tokenizer, Context(12, 0, 0, judged=96))
         stream = lessons.from_labels(taught, tokenizer)
         encoders.train(network, stream, course, examine, work / f"{name}.pt")

@@ -14,7 +14,7 @@ import numpy as np
 
 from sasi_core.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST, ARRAYS = "model.json", "arrays.npz"
 
 

@@ -30,6 +30,8 @@ def sentence_terms(signals: np.ndarray, sentences: Sentences, ratings: np.ndarra
     """`ratings` is per input row. The terms that use it are NaN where it is."""
     displeased, pleased = displeasure(ratings)[sentences.row_of], logistic(signals[:, PLEASED])
     review_pleased = _review_mean(pleased, sentences)
+    # The fewer sentences a review has, the less it says of each, and the more their words must.
+    brevity = 1 / np.diff(sentences.starts)[sentences.row_of]
     return {
         "sarcastic": signals[:, SARCASTIC],
         "ironic_passage": signals[:, IRONIC_PASSAGE],
@@ -39,6 +41,9 @@ def sentence_terms(signals: np.ndarray, sentences: Sentences, ratings: np.ndarra
         "clash_with_review": np.maximum(pleased - review_pleased, 0),
         "review_ironic": _review_mean(signals[:, IRONIC_PASSAGE], sentences),
         **company_terms(logistic(signals[:, SARCASTIC]), sentences),
+        "brevity": brevity,
+        "brief_sarcastic": brevity * signals[:, SARCASTIC],
+        "brief_pleased": brevity * pleased,
         "displeasure": displeased,
         "clash": np.maximum(displeased, 0) * pleased,
     }

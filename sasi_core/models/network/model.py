@@ -37,6 +37,7 @@ def judged_terms(
     by_rating = np.maximum(displeased, 0) * if_displeased + np.maximum(-displeased, 0) * if_pleased
     best = logistic(np.where(sent, sarcastic, signals[:, SARCASTIC]))
     own = {"judged": sarcastic, "judged_passage": passage, "judged_by_rating": by_rating}
+    own["brief_judged"] = terms["brevity"] * sarcastic
     return terms | calibration.company_terms(best, sentences) | own
 
 

@@ -1,4 +1,4 @@
-"""Model folders of format 1 score as they did in the release that wrote them."""
+"""Model folders of earlier formats score as they did in the release that wrote them."""
 
 import json
 
@@ -9,6 +9,7 @@ from samples import RELEASED, REVIEWS
 from sasi_core import load_model
 
 THEN = json.loads((RELEASED / "scores.json").read_text())
+THEN_IN_FORMAT_2 = json.loads((RELEASED / "format_2" / "scores.json").read_text())
 
 
 @pytest.mark.parametrize(
@@ -28,3 +29,13 @@ def test_a_released_model_scores_as_it_did(case):
     assert np.allclose(found, then["sentences"], rtol=slack, atol=0)
     assert np.allclose([each["probability"] for each in reviews], then["reviews"], slack, 0)
     assert {each["kind"] for each in sentences} == {None}
+
+
+@pytest.mark.parametrize("case", THEN_IN_FORMAT_2)
+def test_the_default_of_format_2_scores_as_it_did(case):
+    then = THEN_IN_FORMAT_2[case]
+    model = load_model(RELEASED / "format_2" / "cascade", **then["options"])
+    scored = model.score_flat(REVIEWS[:4].select(["title", "text", "rating"]))
+    found = np.column_stack([scored["probability"], scored["text_probability"]])
+    assert model.model_id == then["model_id"]
+    assert np.allclose(found, then["sentences"], rtol=1e-9 if then["options"] else 0.25, atol=0)

@@ -9,6 +9,7 @@ from scipy.stats import binomtest
 from scored_frames import THRESHOLDS, batch, flat, nested, products, review, sentence
 
 from sasi_core.irony.sentiment import polarity
+from sasi_core.models.base.chance import INDEPENDENCE
 from sasi_jobs.cli.render.report import render_top_products
 from sasi_jobs.counts.products import ESTIMATES, PRODUCT_COUNTS, product_counts
 from sasi_jobs.counts.ranking import top_products
@@ -77,8 +78,11 @@ def test_expected_rates_are_of_distinct_reviews_of_like_length(row):
 
 def test_expected_counts_add_up_probabilities(row):
     assert row["tiny"]["expected_sarcastic_sentences"] == pytest.approx(0.9 + 3 * 0.1)
-    assert row["tiny"]["expected_sarcastic_reviews"] == pytest.approx(0.91 + 0.19)
-    assert row["tiny"]["usual_sarcastic_reviews"] == pytest.approx(2 * (0.19 + 0.72 * 30 / 400))
+    # Beside the likeliest sentence, another counts for less than if they were independent.
+    flagged, other = (1 - none * 0.9**INDEPENDENCE for none in (0.1, 0.9))
+    assert row["tiny"]["expected_sarcastic_reviews"] == pytest.approx(flagged + other)
+    usual = other + (flagged - other) * 30 / 400
+    assert row["tiny"]["usual_sarcastic_reviews"] == pytest.approx(2 * usual)
 
 
 def test_neither_length_nor_one_review_in_two_tops_the_list(spark, counts):

@@ -89,8 +89,11 @@ def test_a_lake_of_format_2_exports_the_same_and_its_nights_add_nothing(sasi, sp
         for table in ("reviews", "sentences", "products", "rejected"):
             assert sasi("export", "--lake", lake, "--table", table, "--out", out).exit_code == 0
             rows = pq.read_table(out).to_pylist()
-            yield sorted(repr(_rounded(row | {"scores_version": None})) for row in rows)
+            yield sorted(repr(_rounded(row | dict.fromkeys(anew))) for row in rows)
 
+    # What rests on the reviews' chances is estimated again, as the changelog says.
+    anew = ("scores_version", "expected_sarcastic_reviews", "usual_sarcastic_reviews")
+    anew += ("estimated_excess",)
     folder, out = RELEASED / "format_2", tmp_path / "out"
     lake = shutil.copytree(folder / "lake", tmp_path / "lake")
     leave_idle(lake, 40)

@@ -109,10 +109,18 @@ def test_interpret(sasi):
 
 @pytest.mark.slow
 def test_interpret_says_when_there_is_no_safe_rewrite(sasi):
-    assert "No safe rewrite" in sasi("interpret", "The box is blue.").stdout
-    assert document(sasi("interpret", "The box is blue.", "--json"))["text"] is None
+    assert "No safe rewrite" in sasi("interpret", "The box is blue.", "--ironic").stdout
     empty = sasi("interpret", " ")
     assert empty.exit_code == 2 and "TEXT is empty" in empty.stderr
+
+
+@pytest.mark.slow
+def test_interpret_reverses_a_compliment_only_when_told_that_it_is_irony(sasi):
+    praise = "I love this kettle."
+    assert "does not read as sarcasm" in sasi("interpret", praise).stdout
+    reading = document(sasi("interpret", praise, "--json"))
+    assert (reading["reads_as_sarcasm"], reading["text"]) == (False, None)
+    assert "I hate this kettle." in sasi("interpret", praise, "--ironic").stdout
 
 
 def test_score_interprets_the_flagged_sentences_and_only_those(sasi, tmp_path):

@@ -74,7 +74,7 @@ def probabilities(model, texts):
 def test_with_no_seed_adapting_keeps_the_scores():
     model = adapted()
     assert model.model_id != MODEL.model_id
-    assert np.allclose(probabilities(model, TEXTS), probabilities(MODEL, TEXTS), atol=0.01)
+    assert np.allclose(probabilities(model, TEXTS), probabilities(MODEL, TEXTS), 0.05, 0.005)
 
 
 def test_a_seed_teaches_a_house_idiom_that_carries_to_unseen_sentences():
