@@ -91,21 +91,6 @@ def _learn(
     return float(loss)
 
 
-def save_light(path: Path, state: dict) -> None:
-    """Only the mean weights and how far they have come: an eighth of the size, to take along."""
-    weights = {name: value.half().numpy() for name, value in state["mean"].items()}
-    progress = [state["step"], state["pieces"]]
-    np.savez_compressed(path, progress=progress, curve=list(state["curve"].items()), **weights)
-
-
-def _load_light(path: Path) -> dict:
-    stored = dict(np.load(path))
-    step, pieces = stored.pop("progress").tolist()
-    curve = {int(stage): precision for stage, precision in stored.pop("curve").tolist()}
-    mean = {name: torch.tensor(value).float() for name, value in stored.items()}
-    return {"step": step, "pieces": pieces, "curve": curve, "mean": mean}
-
-
 def train(
     network: TrainableNetwork,
     stream: Iterator[Lesson],
@@ -113,24 +98,21 @@ def train(
     examine: Callable[[TrainableNetwork], float],
     checkpoint: Path,
 ) -> dict[int, float]:
-    """Goes on from `checkpoint`, or else from the light one beside it. Leaves each stage's weights
-    there too, and returns the accuracy by word pieces read."""
+    """Goes on from `checkpoint`, and leaves each stage's weights beside it. Returns the accuracy by
+    word pieces read."""
     optimiser = finetuning.new_optimiser(network.learnt.values())
     mean = {name: value.detach().clone() for name, value in network.learnt.items()}
     state = {"step": 0, "pieces": 0, "curve": {}, "mean": mean}
     if checkpoint.exists():
         state = torch.load(checkpoint)
         optimiser.load_state_dict(state["optimiser"])
-    elif checkpoint.with_suffix(".npz").exists():
-        state = _load_light(checkpoint.with_suffix(".npz"))
-    for name, value in state.get("learnt", state["mean"]).items():
-        network.learnt[name].data.copy_(value)
+        for name, value in state["learnt"].items():
+            network.learnt[name].data.copy_(value)
 
     def keep() -> None:
         state.update(optimiser=optimiser.state_dict(), learnt=network.learnt)
         torch.save(state, checkpoint.with_suffix(".new"))
         checkpoint.with_suffix(".new").replace(checkpoint)
-        save_light(checkpoint.with_suffix(".npz"), state)
 
     steps = islice(zip(*[stream] * course.batches, strict=False), state["step"], None)
     recent, losses = [], []

@@ -68,11 +68,11 @@ def lone_lines(lines: pd.DataFrame, rating: float) -> Sample:
     keys = (lines.text + str(rating)).map(corpora.review_key).rename("review_key")
     reviews = lines[["text", "kind"]].assign(title=None, rating=rating, corpus=TWINS)
     reviews = reviews.set_index(keys).assign(family_id=lambda table: table.index)
-    rows = corpora.sentences(reviews[~reviews.index.duplicated()])
-    rows = rows.drop_duplicates("review_key", keep=False)
+    reviews = reviews[~reviews.index.duplicated()]
+    rows = corpora.sentences(reviews).drop_duplicates("review_key", keep=False)
     rows = rows.assign(truth=rows.kind.notna(), is_bad=False)
     rows["weight"] = rows.truth.map(_TWIN_WEIGHTS)
-    return Sample(reviews[~reviews.index.duplicated()].loc[rows.review_key], rows)
+    return Sample(reviews.loc[rows.review_key], rows)
 
 
 def with_twins(sample: Sample) -> Sample:
