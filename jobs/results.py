@@ -10,6 +10,17 @@ class ModelSummary(TypedDict):
     threshold: NotRequired[float]
     screen: NotRequired[float | None]
     interpret: NotRequired[bool]
+    judge: NotRequired[str | None]
+
+
+class JudgeCounts(TypedDict):
+    """Of distinct passages. Those `refused` are among the `asked`."""
+
+    asked: int
+    reused: int
+    refused: int
+    pending: int
+    tokens: int
 
 
 class Scored(TypedDict):
@@ -32,6 +43,7 @@ class InputSummary(TypedDict):
 class ScoreResult(InputSummary):
     scored: Scored
     model: ModelSummary
+    judge: NotRequired[JudgeCounts]
 
 
 class TrainResult(InputSummary):
@@ -45,6 +57,7 @@ class LakeResult(TypedDict):
     # None while a lake has products but no reviews.
     model: ModelSummary | None
     scored: Scored
+    judge: NotRequired[JudgeCounts]
 
 
 class RunResult(LakeResult, InputSummary):
@@ -58,6 +71,17 @@ class RunPreview(InputSummary):
     lake: str
     # Why the gate would stop the night.
     doubts: list[str]
+    # `pending` are the passages that it would ask about, and `tokens` their likely cost.
+    judge: NotRequired[JudgeCounts]
+
+
+class RequestsResult(TypedDict):
+    lake: str
+    out: str
+    requests: int
+    passages: int
+    tokens: int
+    judge: JudgeCounts
 
 
 class UndoResult(LakeResult):
@@ -92,6 +116,7 @@ class BackfillPreview(Days):
     model: ModelSummary
     due: int
     sample: dict[str, int]
+    judge: NotRequired[JudgeCounts]
 
 
 class LabelResult(TypedDict):

@@ -59,6 +59,10 @@ SCORED_SENTENCE = pa.schema(
         *INTERPRETATION,
         # `irony` or `snark`. Null unless the sentence was flagged by a model that can tell.
         ("kind", pa.string()),
+        # `model`, `judge` or `person`. Null if the sentence was not scored.
+        ("decided_by", pa.string()),
+        # The complaint, in a few words. Only the judge gives it.
+        ("about", pa.string()),
     ]
 )
 
@@ -77,10 +81,11 @@ SCORED_REVIEW = pa.schema(
 FLAT_SENTENCE = pa.schema(
     [
         *(REVIEW.field(name) for name in ("review_id", "product_id", "date", "rating")),
-        *list(SCORED_SENTENCE)[:-1],
+        *list(SCORED_SENTENCE)[:-3],
         *(SCORED_REVIEW.field(name) for name in ("model_id", "scoring_id")),
         # Last, for programs that read the other columns by their places.
         SCORED_SENTENCE.field("kind"),
         REVIEW.field("language"),
+        *(SCORED_SENTENCE.field(name) for name in ("decided_by", "about")),
     ]
 )

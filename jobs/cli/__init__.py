@@ -19,6 +19,7 @@ _COMMANDS = (
     "train",
     "run",
     "backfill",
+    "judge",
     "status",
     "undo",
     "repair",

@@ -14,6 +14,7 @@ from sasi_jobs.cli.lake_options import date_options, lake_option, model_option
 @date_options
 @click.option("--dry-run", is_flag=True, help="Say how much is due and how flags would change.")
 @common.scoring_options
+@common.judge_options
 @common.spark_options
 @common.common_options
 def command(

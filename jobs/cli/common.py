@@ -136,12 +136,39 @@ scoring_options = _options(
     ),
 )
 
+asking_options = _options(
+    click.option("--judge-url", metavar="URL", help="The judge's server, such as http://host/v1."),
+    click.option(
+        "--judge-budget",
+        type=int,
+        metavar="TOKENS",
+        help="Spend no more on the judge.  [default: 5000000]",
+    ),
+    click.option(
+        "--judge-exam/--no-judge-exam", default=None, help="Examine a judge before its first use."
+    ),
+)
+
+judge_options = _options(
+    click.option(
+        "--judge",
+        metavar="MODEL",
+        help="Have this large model read what passes the screen. Its key is SASI_JUDGE_KEY.",
+    ),
+    click.option("--no-judge", is_flag=True, help="Go on without the judge."),
+    asking_options,
+)
+
 
 def settings_from(flags: Mapping[str, Any]) -> Settings:
     """The settings of a command, from those of its flags that are settings."""
     from sasi_jobs.settings import Settings, load_settings
 
     given = {name: value for name, value in flags.items() if name in Settings.model_fields}
+    if flags.get("no_judge"):
+        if flags["judge"]:
+            raise click.UsageError("Give --judge or --no-judge, not both.")
+        given["judge"] = False
     settings = load_settings(flags.get("config"), **given)
     if context := click.get_current_context(silent=True):
         context.meta[VERBOSE] = settings.verbose

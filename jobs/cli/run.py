@@ -24,6 +24,7 @@ from sasi_jobs.cli.lake_options import lake_option, min_reviews_option, model_op
 @min_reviews_option
 @common.input_options
 @common.scoring_options
+@common.judge_options
 @common.spark_options
 @common.common_options
 def command(reviews: tuple[str, ...], lake: str, as_json: bool, **flags: Any) -> None:

@@ -15,6 +15,7 @@ from sasi_jobs.cli import common
 )
 @click.option("--products", metavar="FILE", help="The products' titles, brands and prices.")
 @common.scoring_options
+@common.judge_options
 @common.input_options
 @common.spark_options
 @common.common_options
@@ -40,10 +41,12 @@ def command(
     from sasi_jobs.runtime.session import spark_session
     from sasi_jobs.scoring.folder import MARKER
     from sasi_jobs.scoring.job import score
+    from sasi_jobs.scoring.judge.judge import require_url
     from sasi_jobs.scoring.model_folders import open_model
 
     settings = common.settings_from(flags)
     sources = [*reviews, products]
+    require_url(settings)
     require_local_paths(sources)
     refuse_early(out, MARKER)
     opened = open_model(model, settings) if storage.is_local(model or "") else None
@@ -54,5 +57,5 @@ def command(
     ):
         require_shared(spark, staging, out)
         opened = opened or open_model(model, settings)
-        result = score(spark, reviews, products, opened, staging, settings)
+        result = score(spark, reviews, products, opened, staging, settings, out)
     common.emit({**result, "out": out}, as_json, lambda console: render_score(console, result, out))

@@ -15,20 +15,20 @@ SENTIMENTS = ("sentiment_written", "sentiment_meant")
 # without sight of the rating.
 _CHANCE_FROM = {"chance": "probability", "text_chance": "text_probability"}
 CHANCES = ("expected_sarcastic_sentences", *_CHANCE_FROM)
-# Only these reviews are scored. An unknown language is taken for English.
-IS_ENGLISH = "coalesce(language = 'en', true)"
+# An unknown language is taken for English. Only the judge scores the others.
+IS_SCORED = "(coalesce(language = 'en', true) OR probability IS NOT NULL)"
 
 
-def is_english() -> Column:
-    return F.expr(IS_ENGLISH)
+def is_scored() -> Column:
+    return F.expr(IS_SCORED)
 
 
-def in_english(scores: DataFrame) -> DataFrame:
-    return scores.where(is_english()) if "language" in scores.columns else scores
+def scored_only(scores: DataFrame) -> DataFrame:
+    return scores.where(is_scored()) if "language" in scores.columns else scores
 
 
 def summaries(scores: DataFrame, thresholds: Mapping[str, float]) -> DataFrame:
-    """KEY, COUNTS, SENTIMENTS, CHANCES, `link` and `language` of each review, from any scores.
+    """KEY, COUNTS, SENTIMENTS, CHANCES, `link`, `probability` and `language` of each review.
 
     `thresholds` is by scoring id.
     """
@@ -37,13 +37,13 @@ def summaries(scores: DataFrame, thresholds: Mapping[str, float]) -> DataFrame:
     if "sentences" not in scores.columns:
         return _of_flat(scores, thresholds)
     if "summary" in scores.columns:  # The lake keeps them.
-        return scores.select(*KEY, "summary.*", *_chances(), "language")
+        return scores.select(*KEY, "summary.*", *_chances(), "probability", "language")
     has_reading = F.exists("sentences.markers", lambda markers: markers.isNotNull()) | F.exists(
         "sentences.literal", lambda literal: literal.isNotNull()
     )
     counters, interpreted = _need_for_text(scores, has_reading)
     counted = summary_columns(thresholds, interpreted, counters)
-    return scores.select(*KEY, *counted, *_chances(), "language")
+    return scores.select(*KEY, *counted, *_chances(), "probability", "language")
 
 
 def _chances() -> list[Column]:
@@ -104,6 +104,7 @@ def _of_flat(flat: DataFrame, thresholds: Mapping[str, float]) -> DataFrame:
         F.count_if(F.col("text_probability") >= _threshold(thresholds)).alias(COUNTS[2]),
         *(value.alias(name) for value, name in zip(sentiments, SENTIMENTS, strict=True)),
         F.sum("probability").alias(CHANCES[0]),
+        F.max("probability").alias("probability"),
         *(
             review_chance(F.max(column), F.product(1 - F.col(column))).alias(name)
             for name, column in _CHANCE_FROM.items()
@@ -112,7 +113,9 @@ def _of_flat(flat: DataFrame, thresholds: Mapping[str, float]) -> DataFrame:
         F.sum(F.length(text)).alias("content_length"),
     )
     link = review_link(F.col("content_hash"), F.col("content_length"))
-    return reviews.select(*KEY, *COUNTS, *SENTIMENTS, link.alias("link"), *CHANCES, "language")
+    return reviews.select(
+        *KEY, *COUNTS, *SENTIMENTS, link.alias("link"), *CHANCES, "probability", "language"
+    )
 
 
 def _need_for_text(scores: DataFrame, has_reading: Column) -> tuple[bool, list[str]]:

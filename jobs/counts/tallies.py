@@ -7,7 +7,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from sasi_jobs.counts.families import with_leaders
-from sasi_jobs.counts.reviews import COUNTS, SENTIMENTS, in_english
+from sasi_jobs.counts.reviews import COUNTS, SENTIMENTS, scored_only
 from sasi_jobs.counts.usual import cell_keys
 
 MEANS = {"rating": "mean_rating", **{name: name for name in SENTIMENTS}}
@@ -56,5 +56,5 @@ def amended(
 def _tally(reviews: DataFrame) -> DataFrame:
     # A review is counted at its first copy, which is a flagged one if there is any.
     order = F.desc(F.col("sarcastic_sentences") > 0), F.col("product_id"), F.col("review_id")
-    placed = with_leaders(in_english(reviews).select("*", *cell_keys()), order, ["weight"])
+    placed = with_leaders(scored_only(reviews).select("*", *cell_keys()), order, ["weight"])
     return placed.groupBy(*_KEY).agg(*sums("weight"))

@@ -23,6 +23,8 @@ from sasi_jobs.io.storage import (
 # Lists what a job wrote in its output folder, so that the next job deletes nothing else.
 _MANIFEST = ".sasi-files"
 _STAGING = "_sasi-partial-"
+# What a job names so is not replaced.
+KEPT = "_sasi-kept-"
 _LOCK = f"{_STAGING}lock"
 # Long enough for two jobs that start together to agree on who goes on.
 _LOCK_WAIT = 3.0
@@ -82,7 +84,7 @@ def _require_replaceable(uri: str, marker: str) -> None:
 
 
 def _is_litter(name: str) -> bool:
-    return name.startswith((_STAGING, _MANIFEST, f".{_MANIFEST}")) or name == ".DS_Store"
+    return name.startswith((_STAGING, KEPT, _MANIFEST, f".{_MANIFEST}")) or name == ".DS_Store"
 
 
 def _swap(staging: str, uri: str, marker: str) -> None:
@@ -90,7 +92,7 @@ def _swap(staging: str, uri: str, marker: str) -> None:
         write_bytes(join(uri, _MANIFEST), json.dumps({"marker": marker, "names": names}).encode())
 
     new, kept = _results_in(staging), (_MANIFEST, _LOCK, staging.rpartition("/")[2])
-    old = [name for name in list_names(uri) if name not in kept]
+    old = [name for name in list_names(uri) if name not in kept and not name.startswith(KEPT)]
     record(old + new)  # Killed from here on, the job can simply be run again.
     for name in sorted(old, key=lambda name: name != marker):
         remove(join(uri, name))

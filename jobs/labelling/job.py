@@ -11,7 +11,7 @@ from sasi_core.errors import InputError
 from sasi_core.schema import NAME_COLUMNS
 from sasi_core.text.sentences import prepare
 from sasi_core.text.tokens import TAG
-from sasi_jobs.counts.reviews import in_english
+from sasi_jobs.counts.reviews import scored_only
 from sasi_jobs.labelling import drawing
 from sasi_jobs.labelling.context import with_reviews
 from sasi_jobs.labelling.sheet import write_sheet
@@ -33,7 +33,7 @@ def label(
     salt: str = "",
 ) -> LabelResult:
     """Write the sheet of a `teach`, `audit` or `paper` draw of all but the `skipped` texts."""
-    sentences = in_english(sentences)
+    sentences = scored_only(sentences)
     with progress.stage("Drawing sentences", sentences.sparkSession):
         rows = _draw(drawing.candidates(sentences, salt, skipped), products, draw, size)
         if not rows:

@@ -14,6 +14,8 @@ from sasi_jobs.lake import chunks, erase, models
 from sasi_jobs.lake.job import Job
 from sasi_jobs.lake.night import score
 from sasi_jobs.lake.night.catching_up import catch_up
+from sasi_jobs.lake.night.estimating import judges_work
+from sasi_jobs.lake.night.judge import open_judge, remember_url
 from sasi_jobs.lake.night.summarise import summarise
 from sasi_jobs.lake.tables.joins import broadcast_if_few, join_on_key
 from sasi_jobs.lake.tables.lake import Lake
@@ -46,10 +48,23 @@ def backfill(
     start, end, in_range = days.start, days.end, days.holds()
     chosen = models.resolve(store, model)
     dates: Days = {"from": str(start) if start else None, "to": str(end) if end else None}
+    judge = open_judge(store, chosen)
     if dry_run:
         described = Scoring.of(chosen).describe(chosen.scoring_id)
         count, sample = _preview(store, chosen, in_range)
-        return {"lake": store.uri, "model": described, **dates, "due": count, "sample": sample}
+        preview: BackfillPreview = {
+            "lake": store.uri,
+            "model": described,
+            **dates,
+            "due": count,
+            "sample": sample,
+        }
+        if judge:
+            keys = score.due_for(store, chosen.scoring_id, in_range).select(*KEY)
+            preview["judge"] = judges_work(
+                store, chosen, join_on_key(store.reviews.read(), keys, "semi")
+            )
+        return preview
 
     job = Job(store, "backfill", **dates)
     with recorded(job):
@@ -57,6 +72,11 @@ def backfill(
         with turn(job):
             if model is None:  # The current model may have changed while we waited.
                 chosen = models.resolve(store, None)
+            judge = job.judge = open_judge(store, chosen)
+            is_due = judge and not score.due_for(store, chosen.scoring_id, in_range).isEmpty()
+            if judge and (is_due or judge.has_new_url):
+                judge.prepare()
+            remember_url(job)
             task = Backfill(scoring_id=chosen.scoring_id, start=start, end=end, run_id=job.id)
             _begin(job, task, chosen)
         # Planned without the lock. Each chunk looks again, under it, at what is due.
@@ -67,6 +87,7 @@ def backfill(
         for number, chunk in enumerate(planned, 1):
             with turn(job), progress.stage(f"Chunk {number} of {len(planned)}: {chunk}", spark):
                 _score_chunk(job, task, chosen, chunk)
+        # The judge is asked last, when it is known which passages are the likeliest of all.
         with turn(job):
             catch_up(job)
             summarise(job, MIN_REVIEWS)

@@ -51,7 +51,7 @@ def delete_the_bytes(job: Job) -> None:
     lake = job.lake
     if is_due(job):
         with progress.stage("Deleting the files that held erased reviews", lake.spark):
-            for table in (lake.reviews, lake.scores, lake.rejected):
+            for table in (lake.reviews, lake.scores, lake.verdicts, lake.rejected):
                 table.vacuum(purge=True)
                 lake.past(table).vacuum(purge=True)
 

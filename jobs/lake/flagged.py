@@ -12,13 +12,14 @@ from sasi_jobs.lake.tables.joins import join_on_key
 from sasi_jobs.lake.tables.lake import Lake
 from sasi_jobs.lake.tables.schema import KEY
 from sasi_jobs.report.selection import Selection
+from sasi_jobs.scoring.transform import with_decider
 
 # What a reader wants comes first, for a spreadsheet.
 COLUMNS = (
     *("probability", "text", "kind", "product_title", "rating", "date"),
     *("review_title", "review_text", "recommended", "attributes", "brand", "category"),
     *("product_id", "review_id", "position", "text_probability", *INTERPRETATION.names),
-    *("model_id", "scoring_id", "run_id"),
+    *("model_id", "scoring_id", "run_id", "decided_by", "about"),
 )
 _OF_REVIEW = ("product_title", "title", "text", "run_id")
 
@@ -52,12 +53,14 @@ def flagged(lake: Lake, days: DayRange, filters: Filters) -> DataFrame:
     if filters.products:
         rows = rows.where(_is_product(*filters.products))
     if filters.run:
-        # A failed run may have stored what its retry scored, and a backfill scores anew.
+        # A failed run may have stored what its retry scored, and a later one had judged.
         run_id = _run_id(lake, filters.run)
-        rows = rows.where((F.col("run_id") == run_id) | (F.col("review_run_id") == run_id))
+        rows = rows.where(
+            F.lit(run_id).isin(*map(F.col, ("run_id", "review_run_id", "written_by")))
+        )
     sentences = F.inline(F.filter("sentences", lambda sentence: sentence["is_sarcastic"]))
     rows = rows.drop("probability", "is_sarcastic").select("*", sentences)
-    wanted = rows.where(F.col("probability") >= (filters.min_probability or 0))
+    wanted = with_decider(rows).where(F.col("probability") >= (filters.min_probability or 0))
     return wanted.select(*COLUMNS).orderBy(F.desc("probability"), *KEY, "position")
 
 

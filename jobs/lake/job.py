@@ -13,11 +13,12 @@ from sasi_jobs.lake.tables.lake import Lake
 from sasi_jobs.lake.tables.schema import RUN_COUNTS, TABLES
 from sasi_jobs.results import LakeResult
 from sasi_jobs.runtime.versions import from_arrow
+from sasi_jobs.scoring.judge.judge import Judge
 
 Row = dict[str, Any]
 
 # Addresses, which may hold a password and change no result.
-_UNRECORDED_SETTINGS = {"maven_mirror", "master"}
+_UNRECORDED_SETTINGS = {"maven_mirror", "master", "judge_url"}
 
 
 class Job:
@@ -28,6 +29,8 @@ class Job:
     # Of the state that it will leave.
     is_scored = True
     tallies = ""
+    # Without one, the job asks nothing, and only reuses stored answers.
+    judge: Judge | None = None
 
     def __init__(
         self, lake: Lake, command: str, inputs: Sequence[str] = (), **options: object
@@ -58,7 +61,7 @@ class Job:
         lake, history = self.lake, self.history
         lake.save()
         # A job that finishes the work of a killed one is undone together with it.
-        is_undoable = self.command in ("run", "backfill") or history.unfinished
+        is_undoable = self.command in ("run", "backfill", "review") or history.unfinished
         state = {
             "stamp": self.stamp,
             "versions": {name: table.version() for name, table in lake.tables.items()},
@@ -70,7 +73,7 @@ class Job:
         left = State(**lake.manifest.choices(), **state).model_dump_json()
         self._record({"outcome": "succeeded", "state": left}, earlier)
         others = self.counts.get("other_language_reviews", 0)
-        return {
+        result: LakeResult = {
             "run_id": self.id,
             "lake": lake.uri,
             "model": lake.manifest.describe(self.scoring_id) if self.scoring_id else None,
@@ -81,6 +84,9 @@ class Job:
                 "other_language_reviews": others,
             },
         }
+        if self.judge:
+            result["judge"] = self.judge.counts
+        return result
 
     def fail(self, error: Exception) -> None:
         self._record({"outcome": "failed", "error": explain_failure(error)[0].partition("\n")[0]})

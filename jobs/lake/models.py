@@ -17,10 +17,16 @@ _OPTIONS = {"threshold", "screen", "interpret"}
 
 def is_chosen(lake: Lake, choice: ModelChoice) -> bool:
     """Whether the user said how to score, by a model or by an option."""
-    return choice is not None or bool(_given_options(lake))
+    return choice is not None or bool(_given_options(lake)) or lake.settings.judge is not None
 
 
 def resolve(lake: Lake, choice: ModelChoice) -> Model:
+    """The lake's judge stays, whatever the model, until another is named or it is ended."""
+    named = lake.settings.judge
+    return _local(lake, choice).judged_by(lake.manifest.judge if named is None else named or None)
+
+
+def _local(lake: Lake, choice: ModelChoice) -> Model:
     """A name or a folder scores as it would anywhere; a stored model, as it last did here."""
     scorings = lake.manifest.scorings
     if choice is None:
@@ -46,7 +52,7 @@ def resolve_for_run(lake: Lake, choice: ModelChoice) -> Model:
         f"The lake keeps {held.model_id}, which an earlier sasi shipped. "
         f"`sasi backfill --model {choice}` moves it to {model.model_id}."
     )
-    return held
+    return held.judged_by(model.judge)
 
 
 def current(lake: Lake) -> Model:
@@ -67,8 +73,10 @@ def adopt(lake: Lake, model: Model, *, as_current: bool) -> None:
     save_scoring(lake.uri, model.scoring_id, Scoring.of(model))
     if as_current and manifest.current != model.scoring_id:
         if manifest.current:
-            progress.note(f"The lake now scores with {model.method} {model.model_id}.")
+            judge = f", and {model.judge} as its judge" if model.judge else ""
+            progress.note(f"The lake now scores with {model.method} {model.model_id}{judge}.")
         manifest.current = model.scoring_id
+        manifest.judge_url = manifest.judge_url if model.judge else None
         # A backfill of everything was heading for the model that has just been replaced.
         manifest.backfills = [each for each in manifest.backfills if each.start or each.end]
     lake.save()

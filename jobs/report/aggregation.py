@@ -14,7 +14,7 @@ from sasi_jobs.counts import usual
 from sasi_jobs.counts.families import family_names, may_be_counter, with_family, with_leaders
 from sasi_jobs.counts.flagged import flagged_sentences
 from sasi_jobs.counts.products import count_by, with_rates
-from sasi_jobs.counts.reviews import SENTIMENTS, in_english, is_english, summaries
+from sasi_jobs.counts.reviews import SENTIMENTS, is_scored, scored_only, summaries
 from sasi_jobs.counts.topics.sampling import find_topics
 from sasi_jobs.report import movers, outcomes
 from sasi_jobs.report.choice import Choice, choose_families, is_priced
@@ -62,9 +62,9 @@ def aggregate(
 
         everything = kept(summaries(scores, thresholds))
         # Found before selecting, since the review that links two variants may be left out.
-        names = family_names(with_leaders(in_english(everything)), products)
+        names = family_names(with_leaders(scored_only(everything)), products)
         any_language = with_family(selection.apply(everything, products), names)
-        selected, unscored = in_english(any_language), any_language.where(~is_english())
+        selected, unscored = scored_only(any_language), any_language.where(~is_scored())
         distinct = kept(_distinct(selected))
         cells = _cells(distinct)
         if cells.empty:
@@ -87,7 +87,7 @@ def aggregate(
         flagged = kept(flagged_sentences(scores, distinct))
         topics = list(questions.topics or ())
         if questions.topics is None:
-            ordinary = selection.apply(in_english(scores), products)
+            ordinary = selection.apply(scored_only(scores), products)
             topics = find_topics(flagged, ordinary, cells, choice.names())
         listed, counts = with_quotes(choice.listed, flagged, topics, cells)
         if changes:

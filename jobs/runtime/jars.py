@@ -22,7 +22,7 @@ from packaging.version import Version
 
 from sasi_core.errors import InputError
 from sasi_jobs.errors import SetupError
-from sasi_jobs.runtime import progress, versions
+from sasi_jobs.runtime import machine, progress, versions
 from sasi_jobs.runtime.java import find_java
 from sasi_jobs.settings import Settings, load_settings
 
@@ -71,7 +71,7 @@ def spark_jars() -> Path:
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sasi", "jars")
+    return machine.cache_folder() / "jars"
 
 
 def resolve(jars: Sequence[Jar], settings: Settings) -> list[Path]:

@@ -1,4 +1,4 @@
-"""How much of this machine a local Spark may use."""
+"""How much of this machine a local Spark may use, and where its cache is."""
 
 import math
 import os
@@ -6,6 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 _CGROUP = Path("/sys/fs/cgroup")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sasi")
 
 
 def cores() -> int:

@@ -8,6 +8,7 @@ from pyspark.sql import DataFrame, SparkSession
 from sasi_core.errors import InputError
 from sasi_core.schema import FLAT_SENTENCE, PRODUCT
 from sasi_jobs.io import storage
+from sasi_jobs.io.publishing import KEPT
 from sasi_jobs.results import ModelSummary, ScoreResult
 from sasi_jobs.runtime.session import spark_schema
 
@@ -15,6 +16,8 @@ from sasi_jobs.runtime.session import spark_schema
 MARKER = "_sasi.json"
 PRODUCTS = "_products"
 REJECTED = "_rejected"
+# The judge's answers and its exam, which outlast the scores.
+VERDICTS = f"{KEPT}verdicts"
 FORMAT_VERSION = 1
 
 
@@ -38,6 +41,7 @@ def read_scores(
         if not is_newer:
             described = {name: model[name] for name in ("method", "model_id", "scoring_id")}
             described |= {"threshold": float(model["threshold"]), "screen": model.get("screen")}
+            described["judge"] = model.get("judge")
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{marker}: the file is damaged. Run `sasi score` again.") from error
     if is_newer:

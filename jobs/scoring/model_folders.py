@@ -15,7 +15,7 @@ def open_model(spec: str | None, settings: Settings) -> Model:
     if spec.startswith(("~", "file:")):
         spec = storage.local_path(spec)
     if spec in loading.METHODS or storage.is_local(spec):
-        return loading.load_model(spec, **vars(options))
+        return loading.from_folder(spec, options)
     uris = {name: storage.join(spec, name) for name in (MANIFEST, ARRAYS)}
     files = {name: storage.read_bytes(uri) for name, uri in uris.items() if storage.exists(uri)}
     if not files:

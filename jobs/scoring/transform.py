@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
@@ -16,6 +16,7 @@ from sasi_jobs.errors import SetupError, root_cause
 from sasi_jobs.ingest.dataframes import with_roles
 from sasi_jobs.runtime.session import spark_schema
 from sasi_jobs.runtime.versions import SPARK_ERRORS
+from sasi_jobs.scoring.judge.pending import PENDING, pending_of
 from sasi_jobs.scoring.shipping import ship
 
 _READ = (
@@ -49,12 +50,13 @@ def score_reviews(
     Columns are found as the command line finds them, and `columns` is its `--column`.
     """
     reviews = with_roles(dataframe, _READ, columns or {}, keep)
-    return score_nested(reviews, model if isinstance(model, Model) else load_model(model), keep)
+    local = model.judged_by(None) if isinstance(model, Model) else load_model(model)
+    return score_nested(reviews, local, keep)
 
 
 def score_nested(dataframe: DataFrame, model: Model, keep: Sequence[str]) -> DataFrame:
-    """The same for reviews that have our columns."""
-    handle = ship(dataframe.sparkSession, model)
+    """The same for reviews that have our columns. A model with a judge adds `pending`."""
+    handle, judge = ship(dataframe.sparkSession, model), model.judge
     inputs = worker_columns(dataframe, keep)
     keep = [name for name in keep if name not in schema.SCORED_REVIEW.names]
 
@@ -63,9 +65,12 @@ def score_nested(dataframe: DataFrame, model: Model, keep: Sequence[str]) -> Dat
             scored = handle.open().score_reviews(reviews)
             for name in keep:
                 scored = scored.append_column(reviews.field(name), reviews[name])
+            if judge:
+                scored = scored.append_column(PENDING, pending_of(scored, reviews, judge))
             yield from scored.to_batches()
 
     fields = [*spark_schema(schema.SCORED_REVIEW), *(inputs.schema[name] for name in keep)]
+    fields += spark_schema(pa.schema([PENDING] if judge else []))
     return inputs.mapInArrow(score, StructType(fields))
 
 
@@ -75,8 +80,9 @@ def score_flat(dataframe: DataFrame, model: Model) -> DataFrame:
     # Constant columns are added in the JVM, where they cost nothing to pass along.
     constants = {"model_id": F.lit(model.model_id), "scoring_id": F.lit(model.scoring_id)}
     fields = {field.name: field for field in spark_schema(schema.FLAT_SENTENCE)}
-    if not model.interpret:
-        constants |= {n: F.lit(None).cast(fields[n].dataType) for n in schema.INTERPRETATION.names}
+    empty = ["about", *(() if model.interpret else schema.INTERPRETATION.names)]
+    constants |= {name: F.lit(None).cast(fields[name].dataType) for name in empty}
+    constants["decided_by"] = _by_the_model()
     sent = [name for name in fields if name not in constants]
 
     def score(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -92,7 +98,7 @@ def score_flat(dataframe: DataFrame, model: Model) -> DataFrame:
 def require_workers(spark: SparkSession, model: Model) -> None:
     """Scores one sentence, so that a job which could not finish stops before any change."""
     probe = spark.range(1, numPartitions=1).selectExpr(
-        "'Oh great, it broke.' AS text", "1D AS rating"
+        "'Oh great, it broke.' AS text", "1D AS rating", "'Kettle' AS product_title"
     )
     try:
         score_nested(probe, model, ()).select("model_id").collect()
@@ -106,7 +112,18 @@ def require_workers(spark: SparkSession, model: Model) -> None:
 def flatten(scored: DataFrame) -> DataFrame:
     """From a row per review to a row per sentence."""
     own = [name for name in schema.FLAT_SENTENCE.names if name not in schema.SCORED_SENTENCE.names]
-    return scored.select(*own, F.inline("sentences")).select(*schema.FLAT_SENTENCE.names)
+    return with_decider(scored.select(*own, F.inline("sentences"))).select(
+        *schema.FLAT_SENTENCE.names
+    )
+
+
+def with_decider(sentences: DataFrame) -> DataFrame:
+    """Scores of earlier formats do not say who decided."""
+    return sentences.withColumn("decided_by", F.coalesce("decided_by", _by_the_model()))
+
+
+def _by_the_model() -> Column:
+    return F.when(F.col("probability").isNotNull(), "model")
 
 
 def in_chunks(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:

@@ -10,11 +10,12 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from sasi_core.errors import InputError
 from sasi_jobs.settings.inputs import InputSettings
+from sasi_jobs.settings.judge import JudgeSettings
 from sasi_jobs.settings.lake import LakeSettings
 from sasi_jobs.settings.training import TrainingSettings
 
 
-class Settings(BaseSettings, InputSettings, LakeSettings, TrainingSettings):
+class Settings(BaseSettings, InputSettings, JudgeSettings, LakeSettings, TrainingSettings):
     """The settings of all jobs. Each job reads the ones that concern it."""
 
     model_config = SettingsConfigDict(

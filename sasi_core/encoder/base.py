@@ -1,11 +1,10 @@
 """The pretrained network that `deep` and the rewriter adapt, and where it comes from."""
 
 import hashlib
-from importlib.util import find_spec
 from pathlib import Path
 
 from sasi_core.encoder.architecture import Weights
-from sasi_core.errors import InputError
+from sasi_core.errors import InputError, require_packages
 
 NAME = "FacebookAI/roberta-base"
 REVISION = "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
@@ -13,12 +12,7 @@ WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
 
 
 def require_extra(user: str = "the deep model", extra: str = "deep") -> None:
-    needed = ("safetensors", "huggingface_hub")
-    if missing := [name for name in needed if find_spec(name) is None]:
-        raise InputError(
-            f"{user} needs {', '.join(missing)}: run `scripts/setup --all`, or"
-            f' `pip install ".[{extra}]"` in the checkout'
-        )
+    require_packages(user, extra, "safetensors", "huggingface_hub")
 
 
 def locate(name: str, folder: str | None) -> Path:

@@ -1,21 +1,33 @@
 """What the scoring pipeline adds to a flagged sentence."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from sasi_core.irony.classifiers import incongruity
+from sasi_core.irony.detection import detect_strategies
 from sasi_core.irony.interpretation import IN_A_REVIEW, reading, require_extra
 from sasi_core.irony.markers import find_markers
 from sasi_core.irony.rewriter import Rewriter
 from sasi_core.schema import INTERPRETATION
 from sasi_core.text.sentences import Sentences
 
-__all__ = ["VERSION", "annotate", "require_extra"]
+__all__ = ["VERSION", "annotate", "described", "require_extra"]
 
 # Part of scoring_id. Raise it when a weight, rule or table changes what annotate returns.
 VERSION = "2"
+
+
+def described(text: str, literal: str | None) -> dict[str, Any]:
+    """The other columns, for a sentence whose flag and reading came from elsewhere."""
+    strategies = detect_strategies([text], [literal])[0] if literal else []
+    return {
+        "strategy": next(iter(strategies), None),
+        "markers": find_markers(text),
+        "incongruity": incongruity(text),
+    }
 
 
 def annotate(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -11,6 +12,7 @@ from sasi_core.judge import wire
 from sasi_core.judge.passages import Passage, likely_tokens
 
 KEY_VARIABLE = "SASI_JUDGE_KEY"
+_PATH = "/chat/completions"
 _RETRIES, _GREETING_SECONDS = 3, 30
 _OPTIONS = {"response_format": wire.RESPONSE_FORMAT, "temperature": 0, "max_tokens": 4096}
 # Reasoning models take only this name, and their reasoning counts towards it.
@@ -32,6 +34,22 @@ class _RejectedError(RuntimeError):
     """The server will not take this request."""
 
 
+def check_url(url: str) -> str:
+    """A lake remembers the URL, so it must hold no secret. Nor may the message quote one."""
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid:
+        raise InputError("--judge-url is not a URL such as http://localhost:8000/v1.")
+    if "@" in parts.netloc or any(name != "api-version" for name, _ in parse_qsl(parts.query)):
+        raise InputError(
+            f"--judge-url may hold no password, and no query but api-version. Set {KEY_VARIABLE}."
+        )
+    return parts._replace(path=parts.path.rstrip("/").removesuffix(_PATH), fragment="").geturl()
+
+
 @dataclass
 class Replies:
     # A passage that met an outage is not among them.
@@ -46,6 +64,7 @@ class Endpoint:
     url: str
     key: str = field(default="", repr=False)
     timeout: float = 120
+    concurrency: int = 1
     # Those that the server takes.
     options: dict[str, Any] = field(default_factory=_OPTIONS.copy)
 
@@ -54,7 +73,7 @@ class Endpoint:
         while True:
             try:
                 seconds = min(self.timeout, _GREETING_SECONDS)
-                return wire.tokens_of(self._post([], _RETRIES - 1, seconds)) or 0
+                return wire.tokens_of(self._post([], _RETRIES, seconds)) or 0
             except _RejectedError as error:
                 if not self.options:
                     raise InputError(f"{self.url} rejects even a bare request: {error}") from None
@@ -66,6 +85,18 @@ class Endpoint:
         replies = Replies()
         self._settle(passages, self._attempt(passages, replies, _RETRIES), replies)
         return replies
+
+    def ask_all(self, requests: Sequence[Sequence[Passage]]) -> list[Replies]:
+        """After a greeting. A key that stops working is then an outage, so no answer is lost."""
+
+        def ask(passages: Sequence[Passage]) -> Replies:
+            try:
+                return self.ask(passages)
+            except InputError as error:
+                return Replies(outage=str(error))
+
+        with ThreadPoolExecutor(self.concurrency) as pool:
+            return list(pool.map(ask, requests))
 
     def _settle(self, asked: Sequence[Passage], is_up: bool, replies: Replies) -> None:
         """What a request left open is asked again in halves, until the bad passage stands alone."""
@@ -90,14 +121,8 @@ class Endpoint:
         except OutageError as error:
             replies.outage = str(error)
             return False
-        characters = sum(each.characters() for each in passages)
-        replies.tokens += wire.tokens_of(completion) or likely_tokens(len(passages), characters)
-        listed = wire.listed_in(completion)
-        for passage in passages:
-            key = passage.key(self.model)
-            verdicts = wire.fitting(listed.get(key[: wire.ID_LENGTH]), len(passage.sentences))
-            if verdicts is not None:
-                replies.answers[key] = verdicts
+        replies.tokens += wire.tokens_of(completion) or likely_tokens(passages)
+        replies.answers |= wire.answers_for(self.model, passages, wire.listed_in(completion))
         return True
 
     def _post(self, passages: Sequence[Passage], retries: int, timeout: float) -> Any:
@@ -106,7 +131,7 @@ class Endpoint:
         body = wire.request(self.model, passages, self.options)
         try:
             with self._client(retries, timeout) as client:
-                completion = json.loads(client.post("/chat/completions", body=body, cast_to=str))
+                completion = json.loads(client.post(_PATH, body=body, cast_to=str))
         except openai.APIStatusError as error:
             raise self._failure(error.status_code, error.response.text) from None
         except openai.APITimeoutError:

@@ -1,6 +1,7 @@
 """The exam that a judge sits before its first use: model-written passages, with known answers."""
 
 import json
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -9,7 +10,6 @@ import pyarrow as pa
 
 from sasi_core.judge.passages import Passage
 from sasi_core.judge.wire import Answers
-from sasi_core.models.loading import load_model
 
 _LEAST_GRADE = 3
 
@@ -33,21 +33,20 @@ def questions() -> list[tuple[Passage, set[int]]]:
     return [(Passage(x["product"], x["stars"], x["sentences"]), set(x["sarcastic"])) for x in rows]
 
 
-def marks(model: str, answers: Answers) -> Marks:
-    """A passage with no answer counts as one with no flag."""
+def marks(model: str, answers: Answers, cascade: Callable[[pa.Table], pa.Table]) -> Marks:
+    """A passage with no answer counts as one with no flag. `cascade` scores reviews."""
     given = (answers.get(passage.key(model)) or [] for passage, _ in questions())
     flags = [{x.sentence for x in verdicts if x.grade >= _LEAST_GRADE} for verdicts in given]
-    return Marks(_f1(flags), _cascades_f1())
+    return Marks(_f1(flags), _local_f1(cascade))
 
 
-@cache
-def _cascades_f1() -> float:
+def _local_f1(score_reviews: Callable[[pa.Table], pa.Table]) -> float:
     passages = [passage for passage, _ in questions()]
     reviews = [
         {"text": "\n".join(x.sentences), "rating": x.stars, "product_title": x.product}
         for x in passages
     ]
-    scored = load_model("cascade").score_reviews(pa.Table.from_pylist(reviews))
+    scored = score_reviews(pa.Table.from_pylist(reviews))
     flags = []
     for passage, sentences in zip(passages, scored["sentences"].to_pylist(), strict=True):
         found = [each["text"] for each in sentences if each["is_sarcastic"]]

@@ -2,15 +2,16 @@
 
 import hashlib
 import json
-import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 INSTRUCTIONS = (files("sasi_core") / "data" / "judge_instructions.txt").read_text("utf-8")
-KEY_LENGTH = 32
-_LONGEST_SENTENCE, _LONGEST_PASSAGE, _LONGEST_NAME = 1_000, 4_000, 120
+# In the bad reviews for calibration, this sends 32% of the words and 87% of the sarcasm.
+SCREEN = 0.03
+KEY_LENGTH, LONGEST_SENTENCE = 32, 1_000
+_LONGEST_PASSAGE, _LONGEST_NAME = 4_000, 120
 _MOST_PASSAGES, _MOST_CHARACTERS = 20, 8_000
 # How likely a review in another language is taken to be, by its stars: bad ones come first.
 _UNREAD = {1: 0.2, 2: 0.15, 3: 0.05, 4: 0.02, 5: 0.01, None: 0.04}
@@ -19,6 +20,11 @@ _ORDERS = re.compile(
     r"|\b(passages?|json|prompt|llm|language model|sarcastic)\b|\b(system|assistant)\s*:|<\||[{}]",
     re.IGNORECASE,
 )
+
+
+def judge_id(model: str) -> str:
+    """Of all that decides what this large model is asked."""
+    return hashlib.sha256(json.dumps([model, INSTRUCTIONS, SCREEN]).encode()).hexdigest()[:16]
 
 
 class Passage(NamedTuple):
@@ -46,7 +52,7 @@ class Excerpt(NamedTuple):
     priority: float
 
 
-def excerpt(review: Mapping[str, Any], screen: float) -> Excerpt | None:
+def excerpt(review: Mapping[str, Any], screen: float = SCREEN) -> Excerpt | None:
     """Of a scored review with its `product_title`: the title, what passes, and its neighbours.
 
     A review that the local model could not read passes whole.
@@ -54,13 +60,13 @@ def excerpt(review: Mapping[str, Any], screen: float) -> Excerpt | None:
     sentences, stars = review["sentences"], review["rating"]
     unread = _UNREAD.get(stars and round(stars), _UNREAD[None])
     chances = [
-        None if x["probability"] is None else max(x["probability"], x["text_probability"])
+        None if x["text_probability"] is None else max(x["probability"], x["text_probability"])
         for x in sentences
     ]
     passed = [n for n, chance in enumerate(chances) if chance is None or chance >= screen]
     if not passed:
         return None
-    texts = [sentence["text"][:_LONGEST_SENTENCE] for sentence in sentences]
+    texts = [sentence["text"][:LONGEST_SENTENCE] for sentence in sentences]
     chosen = {0} if sentences[0]["position"] == 0 else set()
     for number in sorted(passed, key=lambda n: -(chances[n] or 0)):
         wider = chosen | {n for n in (number - 1, number, number + 1) if 0 <= n < len(texts)}
@@ -71,7 +77,7 @@ def excerpt(review: Mapping[str, Any], screen: float) -> Excerpt | None:
     return Excerpt(
         Passage(product and product[:_LONGEST_NAME], stars, [texts[n] for n in kept]),
         [sentences[n]["position"] for n in kept],
-        max(chance or unread for chance in (chances[n] for n in passed)),
+        max(unread if (chance := chances[n]) is None else chance for n in passed),
     )
 
 
@@ -91,7 +97,12 @@ def batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
         yield batch
 
 
-def likely_tokens(passages: int, characters: int) -> int:
+def likely_tokens(request: Sequence[Passage]) -> int:
     """Of asking and answering, at about four characters of English to a token."""
-    requests = math.ceil(passages / _MOST_PASSAGES)
-    return (requests * len(INSTRUCTIONS) + characters) // 4 + 70 * passages
+    return (len(INSTRUCTIONS) + sum(x.characters() for x in request)) // 4 + 70 * len(request)
+
+
+def likely_share(passage: Passage) -> int:
+    """Its part of the tokens of a full request."""
+    company = max(1, min(_MOST_PASSAGES, _MOST_CHARACTERS // (passage.characters() + 1)))
+    return likely_tokens([passage] * company) // company

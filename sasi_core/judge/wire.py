@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated, Any, Literal
 
@@ -81,7 +81,16 @@ def listed_in(completion: Any) -> dict[str, list[Verdict]]:
     return {each.id: each.sarcastic for each in found if times[each.id] == 1}
 
 
-def fitting(verdicts: list[Verdict] | None, sentences: int) -> list[Verdict] | None:
+def answers_for(
+    model: str, passages: Iterable[Passage], listed: Mapping[str, list[Verdict]]
+) -> Answers:
+    """Those of the passages that are soundly `listed`."""
+    keyed = ((each.key(model), len(each.sentences)) for each in passages)
+    found = {key: _fitting(listed.get(key[:ID_LENGTH]), size) for key, size in keyed}
+    return {key: verdicts for key, verdicts in found.items() if verdicts is not None}
+
+
+def _fitting(verdicts: list[Verdict] | None, sentences: int) -> list[Verdict] | None:
     """One for a sentence, the surest. None if any names a sentence that was not sent."""
     if verdicts is None or any(each.sentence >= sentences for each in verdicts):
         return None

@@ -28,6 +28,10 @@ def load_model(
     base_model: str | None = None,
 ) -> Model:
     """`model` is one of `METHODS` or a folder; the rest are the settings so named."""
+    return from_folder(model, Options(threshold, screen, interpret, base_model))
+
+
+def from_folder(model: str | Path, options: Options) -> Model:
     folder = SHIPPED / model if model in METHODS else Path(model)
     if not folder.is_dir():
         raise InputError(f"{model}: no such model; give {', '.join(METHODS)} or a model's folder")
@@ -35,7 +39,7 @@ def load_model(
         files = {n: (folder / n).read_bytes() for n in (MANIFEST, ARRAYS) if (folder / n).exists()}
     except OSError as error:
         raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from error
-    return from_files(files, str(folder), Options(threshold, screen, interpret, base_model))
+    return from_files(files, str(folder), options)
 
 
 def from_files(files: Mapping[str, bytes], where: str, options: Options) -> Model:

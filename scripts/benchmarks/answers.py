@@ -11,7 +11,7 @@ from sasi_jobs.counts import usual
 from sasi_jobs.counts.families import family_names, with_family, with_leaders
 from sasi_jobs.counts.products import count_by, with_rates
 from sasi_jobs.counts.ranking import MIN_REVIEWS
-from sasi_jobs.counts.reviews import in_english, summaries
+from sasi_jobs.counts.reviews import scored_only, summaries
 from sasi_jobs.lake.reading import read_for_report
 from sasi_jobs.report.movers import movers
 from sasi_jobs.runtime.session import spark_session
@@ -22,7 +22,7 @@ COMPARED = ["estimated_excess", "rate", "expected_sarcastic_sentences", "mean_ra
 
 def distinct_reviews(spark: SparkSession, lake: str) -> pd.DataFrame:
     scores, products, _ = read_for_report(spark, lake)
-    reviews = in_english(summaries(scores, {}))
+    reviews = scored_only(summaries(scores, {}))
     named = with_family(reviews, family_names(with_leaders(reviews), products))
     table = named.select("*", *usual.cell_keys()).toArrow().to_pandas()
     table = table.sort_values(["product_id", "review_id"])

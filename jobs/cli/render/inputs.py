@@ -5,7 +5,7 @@ import re
 from rich.console import Console
 
 from sasi_jobs.report.wording import plural
-from sasi_jobs.results import InputSummary, ModelSummary, Scored
+from sasi_jobs.results import InputSummary, JudgeCounts, ModelSummary, Scored
 
 _FATES = ("kept", "new", "edited", "unchanged", "duplicate", "rejected")
 
@@ -59,5 +59,17 @@ def render_scored(
     console.print(line)
 
 
+def render_judge(console: Console, counts: JudgeCounts | None, *, is_dry: bool = False) -> None:
+    if counts and is_dry:
+        line = "{pending:,} passages to ask about, for some {tokens:,} tokens; {reused:,} stored"
+        console.print(f"Judge:     {line.format(**counts)}")
+    elif counts:
+        line = (
+            "{asked:,} passages asked ({refused:,} refused), {reused:,} reused, {pending:,} pending"
+        )
+        console.print(f"Judge:     {line.format(**counts)}; {counts['tokens']:,} tokens")
+
+
 def model_name(model: ModelSummary) -> str:
-    return f"{model['method']} ({model['model_id']})"
+    judge = f" and {model['judge']}" if model.get("judge") else ""
+    return f"{model['method']} ({model['model_id']}){judge}"

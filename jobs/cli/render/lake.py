@@ -7,7 +7,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sasi_jobs.cli.render.inputs import has_rejects, model_name, render_inputs, render_scored
+from sasi_jobs.cli.render.inputs import (
+    has_rejects,
+    model_name,
+    render_inputs,
+    render_judge,
+    render_scored,
+)
 from sasi_jobs.cli.render.report import describe_change, render_top_products
 from sasi_jobs.report.wording import plural
 from sasi_jobs.results import (
@@ -34,6 +40,7 @@ def render_run(console: Console, run: RunResult | RunPreview) -> None:
     if counts["removed"]:
         console.print(f"Removed:   {plural(counts['removed'], 'review')}")
     render_scored(console, run["scored"], run["model"])
+    render_judge(console, run.get("judge"))
     if run["left_due"]:
         console.print(
             f"Product names changed for {plural(run['left_due'], 'review')}: "
@@ -55,6 +62,7 @@ def render_run(console: Console, run: RunResult | RunPreview) -> None:
 def _render_run_preview(console: Console, preview: RunPreview) -> None:
     if removed := preview["counts"]["removed"]:
         console.print(f"Removed:   {plural(removed, 'review')}")
+    render_judge(console, preview.get("judge"), is_dry=True)
     for doubt in preview["doubts"]:
         console.print(doubt, style="yellow", soft_wrap=True)
     verdict = "would stop here" if preview["doubts"] else "would go through"
@@ -95,6 +103,19 @@ def render_backfill(console: Console, job: BackfillResult | BackfillPreview) -> 
         _render_preview(console, cast(BackfillPreview, job))
     else:
         render_scored(console, job["scored"], job["model"])
+    render_judge(console, job.get("judge"), is_dry="sample" in job)
+
+
+def render_judged(console: Console, job: Document) -> None:
+    render_judge(console, job["judge"])
+
+
+def render_requests(console: Console, job: Document) -> None:
+    console.print(
+        f"Wrote {plural(job['requests'], 'request')} to {job['out']}: {job['passages']:,} of the "
+        f"{job['judge']['pending']:,} passages that wait, for some {job['tokens']:,} tokens.",
+        soft_wrap=True,
+    )
 
 
 def _render_preview(console: Console, preview: BackfillPreview) -> None:
@@ -130,6 +151,10 @@ def render_status(console: Console, status: Document) -> None:
         figures = ("-" if run[name] is None else f"{run[name]:,}" for name in counts)
         runs.add_row(run["run_id"], run["command"], run["outcome"], *figures, _flag_rate(run))
     console.print(runs)
+    if judge := status["judge"]:
+        line = f"Judge: {judge['model']}, at {judge['url'] or 'no URL'}. "
+        waits = f"{plural(judge['pending'], 'passage')} pending ({judge['tokens']:,} tokens)."
+        console.print(line + waits, soft_wrap=True)
     for task in status["backfills"]:
         days = "".join(f" {end} {task[end]}" for end in ("from", "to") if task[end])
         console.print(

@@ -57,12 +57,18 @@ def render_explanation(console: Console, result: dict[str, Any]) -> None:
 def _lines(sentence: dict[str, Any]) -> dict[str, str | None]:
     words = sorted(sentence.get("words", []), key=lambda word: -abs(word["effect"]))[:_SHOWN]
     slots = {"HFW": "{}", "CW": "({})", "HFW+CW": "{}*", "": "{}?"}
+    is_judged = sentence["decided_by"] == "judge"
     return {
         "score": f"{sentence['score']:.1f} of 5, probability {sentence['probability']:.2f}"
-        f" ({sentence['text_probability']:.2f} from the text alone)"
+        + (
+            " by the judge"
+            if is_judged
+            else f" ({sentence['text_probability']:.2f} from the text alone)"
+        )
         + (", flagged" if sentence["is_sarcastic"] else "")
         + (f" as {sentence['kind']}" if sentence["kind"] else ""),
         "meant": sentence.get("literal"),
+        "about": sentence["about"],
         "words": "  ".join(f"{word['word']} {word['effect']:+.1f}" for word in words),
         "classes": " ".join(
             slots[token["class"]].format(token["token"]) for token in sentence["tokens"]

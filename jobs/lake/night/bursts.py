@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 
 from sasi_jobs.counts import tallies
 from sasi_jobs.counts.changes import FIGURES, chances_of_change, sides
-from sasi_jobs.counts.reviews import in_english, summaries
+from sasi_jobs.counts.reviews import scored_only, summaries
 from sasi_jobs.lake.job import Job
 from sasi_jobs.lake.night.count import read_tallies
 from sasi_jobs.runtime.versions import to_arrow
@@ -25,7 +25,7 @@ def find_bursts(job: Job) -> list[dict[str, Any]]:
     lake, run_id = job.lake, job.id
     # Another model or threshold is meant to score differently.
     is_alike = F.col("scoring_id") == F.lit(lake.manifest.current)
-    new = in_english(lake.scores.read()).where(is_alike & (F.col("run_id") == run_id))
+    new = scored_only(lake.scores.read()).where(is_alike & (F.col("run_id") == run_id))
     after = summaries(new, {}).groupBy("product_id").agg(*tallies.sums())
     held = read_tallies(lake, job.tallies).where(is_alike).groupBy("product_id")
     whole = held.agg(*(F.sum(name).alias(f"all_{name}") for name in (*FIGURES, "squares")))

@@ -5,6 +5,7 @@ from contextlib import ExitStack, nullcontext
 from os import PathLike
 
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
 from sasi_core.models.base.model import Model, Options
@@ -17,6 +18,8 @@ from sasi_jobs.lake.keys import read_keys
 from sasi_jobs.lake.night.bursts import MIN_FLAGGED, find_bursts
 from sasi_jobs.lake.night.compare import Rules
 from sasi_jobs.lake.night.count import count
+from sasi_jobs.lake.night.estimating import judges_work
+from sasi_jobs.lake.night.judge import open_judge, remember_url
 from sasi_jobs.lake.night.plan import Plan, planned
 from sasi_jobs.lake.night.read import read_night
 from sasi_jobs.lake.night.score import score
@@ -25,8 +28,9 @@ from sasi_jobs.lake.night.summarise import summarise
 from sasi_jobs.lake.night.warming import tables_opening
 from sasi_jobs.lake.tables import catalog
 from sasi_jobs.lake.tables.history import History
+from sasi_jobs.lake.tables.joins import join_on_key
 from sasi_jobs.lake.tables.lake import Lake
-from sasi_jobs.lake.tables.schema import STORE_COUNTS
+from sasi_jobs.lake.tables.schema import KEY, STORE_COUNTS
 from sasi_jobs.lake.turns import recorded, turn
 from sasi_jobs.results import RunPreview, RunResult
 from sasi_jobs.runtime import progress
@@ -68,6 +72,7 @@ def run(
     with nullcontext() if dry_run else recorded(job), ExitStack() as kept, ExitStack() as exporting:
         # Whatever may be refused, and the slow reading, come before the lock.
         chosen = models.resolve_for_run(opened, model) if models.is_chosen(opened, model) else None
+        job.judge = open_judge(opened, chosen)
         if settings.catalog_schema:
             catalog.require_free(spark, settings.catalog_schema, opened.public)
         keys = None if delete is None else read_keys(spark, delete, settings.columns)
@@ -79,15 +84,20 @@ def run(
             inputs = kept.enter_context(read_night(opened, sources, listed, may_be_empty))
         if dry_run:
             job.begin(History(opened))
-            return _preview(opened, kept.enter_context(planned(job, inputs, keys, rules)))
+            return _preview(job, kept.enter_context(planned(job, inputs, keys, rules)), chosen)
 
         with turn(job), planned(job, inputs, keys, rules) as plan:
             if plan.doubts:
                 raise InputError("\n".join([*plan.doubts, "Nothing was changed."]))
             if chosen and model is None:  # Options go with whichever model is current by now.
                 chosen = models.resolve(opened, None)
-            if plan.totals["written"] or (chosen and chosen.scoring_id != opened.manifest.current):
+            job.judge = open_judge(opened, chosen)
+            is_new = chosen and chosen.scoring_id != opened.manifest.current
+            if will_score := plan.totals["written"] or is_new:
                 require_workers(spark, chosen or models.resolve(opened, None))
+            if job.judge and (will_score or job.judge.has_new_url):
+                job.judge.prepare()
+            remember_url(job)
             has_history = opened.scores.exists()
             with progress.stage("Storing what is new", spark):
                 store(job, plan)
@@ -116,15 +126,23 @@ def run(
     return summary
 
 
-def _preview(lake: Lake, plan: Plan) -> RunPreview:
-    summary = plan.inputs.summary() if plan.inputs else None
-    return {
+def _preview(job: Job, plan: Plan, chosen: Model | None) -> RunPreview:
+    lake, summary = job.lake, plan.inputs.summary() if plan.inputs else None
+    preview: RunPreview = {
         "lake": lake.uri,
         "layouts": summary["layouts"] if summary else [],
         "counts": plan.counts(),
         "products": summary["products"] if summary else {"count": 0, "priced": 0, "rejected": 0},
         "doubts": plan.doubts,
     }
+    if job.judge:
+        model, due = chosen or models.resolve(lake, None), plan.rows
+        if due is not None:
+            held = lake.scores.read().where(F.col("scoring_id") == model.scoring_id).select(*KEY)
+            again = due.where((F.col("state") == "same") & F.lit(chosen is not None))
+            due = due.where("state IN ('new', 'edited')").union(join_on_key(again, held, "anti"))
+        preview["judge"] = judges_work(lake, model, due, plan.products)
+    return preview
 
 
 def _trained(lake: Lake, like: Model | None, seed: str | None) -> Model:
@@ -138,7 +156,9 @@ def _trained(lake: Lake, like: Model | None, seed: str | None) -> Model:
     products = lake.products.read().drop("price_history", "written_by")
     fitted = train_model(lake.spark, reviews, products, settings, method=like.method, seed=seed)
     # A threshold belongs to the model it was chosen for, so it is not handed down.
-    options = Options(settings.threshold, like.screen, like.interpret, settings.base_model)
+    options = Options(
+        settings.threshold, like.screen, like.interpret, settings.base_model, like.judge
+    )
     return from_contents(fitted.contents, options)
 
 

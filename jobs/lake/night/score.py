@@ -2,7 +2,9 @@
 
 import math
 from contextlib import ExitStack, nullcontext
+from functools import reduce
 
+import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
@@ -12,6 +14,7 @@ from sasi_jobs.counts.reviews import summary_columns
 from sasi_jobs.lake import models
 from sasi_jobs.lake.changing import change
 from sasi_jobs.lake.job import Job
+from sasi_jobs.lake.night.judge import decided
 from sasi_jobs.lake.night.plan import Plan
 from sasi_jobs.lake.tables.joins import broadcast_if_few, join_on_key
 from sasi_jobs.lake.tables.lake import Lake
@@ -19,6 +22,8 @@ from sasi_jobs.lake.tables.manifest import Scoring
 from sasi_jobs.lake.tables.schema import KEY
 from sasi_jobs.runtime import progress
 from sasi_jobs.runtime.caching import cached
+from sasi_jobs.runtime.session import spark_schema
+from sasi_jobs.scoring.judge.pending import PENDING
 from sasi_jobs.scoring.transform import score_nested, with_names
 
 # Files are sized for reading. A slow scorer needs smaller tasks, to keep every core busy.
@@ -59,15 +64,16 @@ def due_for(lake: Lake, scoring_id: str, among: Column) -> DataFrame:
     return compare(lake, among).where(is_due)
 
 
-def scored(lake: Lake, reviews: DataFrame, count: int, model: Model) -> DataFrame:
-    """Rows of `scores`, but for `run_id`, for `count` stored reviews."""
+def scored(
+    lake: Lake, reviews: DataFrame, count: int, model: Model, products: DataFrame | None = None
+) -> DataFrame:
+    """The local model's scores for `count` reviews."""
     tasks = min(math.ceil(count / _REVIEWS_PER_SLOW_TASK), _MOST_SLOW_TASKS)
-    interpreted = [model.scoring_id] if model.interpret else []
-    if tasks > 1 and (model.method != "hybrid" or interpreted):
+    if tasks > 1 and (model.method != "hybrid" or model.interpret):
         reviews = reviews.repartitionByRange(tasks, "date", *KEY)
-    rows = score_nested(_named(lake, reviews), model, ["content_hash", "names_hash"])
-    summary = summary_columns({model.scoring_id: model.threshold}, interpreted)
-    return rows.withColumn("summary", F.struct(*summary))
+    rows = score_nested(_named(lake, reviews, products), model, ["content_hash", "names_hash"])
+    nothing = F.lit(None).cast(spark_schema(pa.schema([PENDING]))[0].dataType.simpleString())
+    return rows if model.judge else rows.withColumn("pending", nothing)
 
 
 def write(
@@ -78,15 +84,35 @@ def write(
     *,
     replaces: bool,
     gone: DataFrame | None = None,
-    within: str = "true",
+    within: str | None = None,
 ) -> None:
-    """Scores `count` stored reviews in one commit, which also removes those that are `gone`."""
-    rows = None
+    """Scores `count` stored reviews in one commit, which also removes those that are `gone`.
+
+    Unless it is kept `within` some rows, it also catches up with the judge and with corrections.
+    """
+    lake, fresh, due = job.lake, None, reviews if count else None
     if count and model:
-        rows = scored(job.lake, reviews, count, model).withColumn("run_id", F.lit(job.id))
-    replaced = reviews if count and replaces else None
-    change(job, job.lake.scores, rows, count, replaced=replaced, gone=gone, within=within)
+        fresh = scored(lake, reviews, count, model).withColumn("run_id", F.lit(job.id))
+    with decided(job, fresh, due, catch_up=not within) as (rows, revised, more):
+        ids = list(lake.manifest.scorings) if more or not model else [model.scoring_id]
+        keys = [x.select(*KEY) for x in (due if replaces else None, revised) if x is not None]
+        change(
+            job,
+            lake.scores,
+            None if rows is None else _with_summary(lake, rows, ids),
+            count + more,
+            replaced=reduce(DataFrame.union, keys) if keys else None,
+            gone=gone,
+            within=within or "true",
+        )
     job.counts["scored"] += count
+
+
+def _with_summary(lake: Lake, scores: DataFrame, ids: list[str]) -> DataFrame:
+    scorings = {name: lake.manifest.scorings[name] for name in ids}
+    read = [name for name, each in scorings.items() if each.interpret or each.judge]
+    summary = summary_columns({name: each.threshold for name, each in scorings.items()}, read)
+    return scores.withColumn("summary", F.struct(*summary))
 
 
 def score(job: Job, plan: Plan, chosen: Model | None) -> int:
@@ -147,7 +173,8 @@ def _due(lake: Lake, plan: Plan, other_scorings: list[str]) -> DataFrame:
     return compared.withColumn("is_due", is_due).where("is_due OR is_renamed")
 
 
-def _named(lake: Lake, reviews: DataFrame) -> DataFrame:
+def _named(lake: Lake, reviews: DataFrame, products: DataFrame | None = None) -> DataFrame:
     # xxhash64 passes over nulls, which would make a brand and the same author look alike.
     names = (F.coalesce(name, F.lit("")) for name in NAME_COLUMNS)
-    return with_names(reviews, lake.products.read()).withColumn("names_hash", F.xxhash64(*names))
+    known = lake.products.read() if products is None else products
+    return with_names(reviews, known).withColumn("names_hash", F.xxhash64(*names))

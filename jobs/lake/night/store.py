@@ -44,6 +44,8 @@ def store(job: Job, plan: Plan) -> None:
         )
     _store_reviews(job, plan)
     _store_rejected(job, plan)
+    if erase.is_due(job):
+        change(job, lake.verdicts, None, 0)
     job.counts |= plan.counts() | {"products_changed": totals["products"]}
     if older := totals["older"]:
         progress.note(

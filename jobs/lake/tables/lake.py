@@ -32,7 +32,9 @@ class Lake:
         self.reviews, self.scores = self.tables["reviews"], self.tables["scores"]
         self.products, self.product_counts = self.tables["products"], self.tables["product_counts"]
         self.rejected, self.erased = self.tables["rejected"], self.tables["erased"]
-        self.runs = self.tables["runs"]
+        self.verdicts, self.runs = self.tables["verdicts"], self.tables["runs"]
+        # A file for each judge that has passed its exam.
+        self.exams = storage.join(self.uri, "judges")
         self.public = [table for name, table in self.tables.items() if name not in PASTS.values()]
         # What an undo takes back. Erasures stay, and counts are made again.
         self.undoable = [self.tables[name] for name in PASTS]

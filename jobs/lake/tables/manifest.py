@@ -30,6 +30,7 @@ class Scoring(BaseModel):
     threshold: float
     screen: float | None
     interpret: bool
+    judge: str | None = None
 
     @classmethod
     def of(cls, model: Model) -> Self:
@@ -65,6 +66,7 @@ class Choices(BaseModel):
     """The part of the manifest that an undo takes back."""
 
     current: str | None = None
+    judge_url: str | None = None
     backfills: list[Backfill] = []
     # The roles that some stored night has lacked, and whose absence is therefore no news.
     absent_roles: list[str] = []
@@ -94,6 +96,10 @@ class Manifest(Choices):
     undoing: Undoing | None = None
     # No undo reaches a state from before this stamp.
     oldest_undo: str = ""
+
+    @property
+    def judge(self) -> str | None:
+        return self.scorings[self.current].judge if self.current in self.scorings else None
 
     def choices(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in Choices.model_fields}

@@ -5,6 +5,8 @@ import pyarrow as pa
 from sasi_core.schema import PRODUCT, REVIEW, SCORED_REVIEW
 from sasi_jobs.counts.products import ESTIMATES, PRODUCT_COUNTS
 from sasi_jobs.counts.reviews import COUNTS, SENTIMENTS
+from sasi_jobs.scoring.judge.pending import PENDING
+from sasi_jobs.scoring.judge.verdicts import VERDICT
 
 KEY = ("product_id", "review_id")
 
@@ -63,8 +65,10 @@ TABLES = {
             ("run_id", pa.string()),
             REVIEW.field("language"),
             _WRITTEN_BY,
+            PENDING,
         ]
     ),
+    "verdicts": VERDICT,
     "products": pa.schema(
         [*PRODUCT, _ATTRIBUTES, ("price_history", pa.list_(_PRICE)), _WRITTEN_BY]
     ),
@@ -112,6 +116,7 @@ TABLES = {
 KEYS: dict[str, tuple[str, ...]] = {
     "reviews": KEY,
     "scores": KEY,
+    "verdicts": (*KEY, "text", "passage", "sentence"),
     "products": ("product_id",),
     "rejected": ("source", "line", "reason", "raw"),
 }

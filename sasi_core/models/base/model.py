@@ -4,15 +4,17 @@ import hashlib
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 
 from sasi_core import schema
 from sasi_core.errors import InputError
+from sasi_core.judge.passages import judge_id
 from sasi_core.models.base.contents import Contents
 from sasi_core.models.base.reviews import as_ratings, as_reviews, column, languages_of, stars_of
 from sasi_core.patterns.word_classes import WordClasses
@@ -23,7 +25,7 @@ from sasi_core.text.strings import Texts, as_arrow
 if TYPE_CHECKING:
     from sasi_core.irony.rewriter import Rewriter
 
-_KINDS = pa.array(["snark", "irony"])
+_KINDS, _MODEL = pa.array(["snark", "irony"]), pa.array(["model"])
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Options:
     screen: float | None = None
     interpret: bool = False
     base_model: str | None = None
+    # The large model that reads after it. A job does the asking.
+    judge: str | None = None
 
 
 class Scores(NamedTuple):
@@ -77,16 +81,28 @@ class Model(ABC):
         self.threshold = float(own if options.threshold is None else options.threshold)
         self.screen = None if options.screen is None else float(options.screen)
         self.interpret = options.interpret
-        self.options = {name: getattr(self, name) for name in ("threshold", "screen", "interpret")}
-        self.base_folder = options.base_model
-        interpretation = None
+        self.judge, self.base_folder = options.judge, options.base_model
+        self._interpretation = None
         if self.interpret:
             from sasi_core.irony import annotation
 
             annotation.require_extra()
-            interpretation = annotation.VERSION
-        self.scoring_id = self._scoring_id(interpretation, TEXT_VERSION)
+            self._interpretation = annotation.VERSION
         self.scoring_id_in_format_1 = self._scoring_id("1" if self.interpret else None, 1)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("threshold", "screen", "interpret", "judge")}
+
+    @property
+    def scoring_id(self) -> str:
+        judge = [judge_id(self.judge)] if self.judge else []
+        return self._scoring_id(self._interpretation, TEXT_VERSION, *judge)
+
+    def judged_by(self, judge: str | None) -> Self:
+        judged = copy(self)
+        judged.judge = judge
+        return judged
 
     def _scoring_id(self, *versions: object) -> str:
         scoring = [self.model_id, self.threshold, self.screen, *versions]
@@ -158,8 +174,8 @@ class Model(ABC):
         sentences = split_reviews(reviews)
         own = [column(reviews, n).take(sentences.row_of) for n in schema.FLAT_SENTENCE.names[:4]]
         codes = languages_of(reviews)
-        *scored, kind = self._score(reviews, sentences, is_foreign(codes))[0].columns
-        last = [*self._identity(len(sentences)), kind, codes.take(sentences.row_of)]
+        *scored, kind, by, about = self._score(reviews, sentences, is_foreign(codes))[0].columns
+        last = [*self._identity(len(sentences)), kind, codes.take(sentences.row_of), by, about]
         return pa.table([*own, *scored, *last], schema.FLAT_SENTENCE)
 
     def _score(
@@ -176,10 +192,12 @@ class Model(ABC):
             columns += readings.take(pa.array(np.cumsum(flagged) - 1, mask=~flagged)).columns
         else:
             columns += [pa.nulls(len(texts), field.type) for field in schema.INTERPRETATION]
-        kinds: pa.Array = pa.nulls(len(texts), pa.string())
+        kinds = about = pa.nulls(len(texts), pa.string())
         if scores.is_irony is not None:
             kinds = _KINDS.take(pa.array(scores.is_irony.astype(np.int8), mask=~flagged))
-        return pa.table([*columns, kinds], schema.SCORED_SENTENCE), scores
+        unscored = np.isnan(scores.probability)
+        by = _MODEL.take(pa.array(np.zeros(len(texts), np.int8), mask=unscored))
+        return pa.table([*columns, kinds, by, about], schema.SCORED_SENTENCE), scores
 
     def _interpreted(
         self, rows: pa.Table, sentences: Sentences, scores: Scores, flagged: np.ndarray
