@@ -88,9 +88,9 @@ def _opened(
         number = F.monotonically_increasing_id().cast("string")
         scores = scores.withColumn("review_id", F.coalesce("review_id", number))
     else:
-        # The sentences of a format-1 folder have no kind.
-        kind = F.col("kind") if "kind" in scores.columns else F.lit(None).cast("string")
-        scores = scores.withColumn("kind", kind)
+        # The sentences of earlier folders lack these.
+        lacking = {"kind", "decided_by", "about"} - set(scores.columns)
+        scores = scores.withColumns(dict.fromkeys(sorted(lacking), F.lit(None).cast("string")))
     with ExitStack() as stack:
         if scores.storageLevel == StorageLevel.NONE:
             stack.enter_context(cached(scores, on_disk=True))

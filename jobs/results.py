@@ -51,6 +51,12 @@ class TrainResult(InputSummary):
     training: dict[str, Any]
 
 
+class LakeTrainResult(TypedDict):
+    lake: str
+    model: ModelSummary
+    training: dict[str, Any]
+
+
 class LakeResult(TypedDict):
     run_id: str
     lake: str
@@ -60,11 +66,23 @@ class LakeResult(TypedDict):
     judge: NotRequired[JudgeCounts]
 
 
+class Digest(TypedDict):
+    """Of a night: what is new, what moved, and its worst sentences."""
+
+    new_reviews: int
+    flagged_reviews: int
+    moved: list[dict[str, Any]]
+    quotes: list[dict[str, Any]]
+
+
 class RunResult(LakeResult, InputSummary):
     left_due: int
     top_products: list[dict[str, Any]]
     min_reviews: int
     bursts: list[dict[str, Any]]
+    digest: Digest
+    queue: NotRequired[str]
+    report: NotRequired[str]
 
 
 class RunPreview(InputSummary):
@@ -122,5 +140,22 @@ class BackfillPreview(Days):
 class LabelResult(TypedDict):
     out: str
     draw: str
-    sentences: int
+    # An audit is of reviews, and the other draws are of sentences.
+    reviews: NotRequired[int]
+    sentences: NotRequired[int]
     flagged: int
+    judge: NotRequired[JudgeCounts]
+
+
+class Corrections(TypedDict):
+    """Of a sheet's marked rows."""
+
+    confirmed: int
+    dismissed: int
+    # Those whose sentence has been edited or removed.
+    lapsed_lines: list[int]
+
+
+class ReviewResult(LakeResult):
+    corrections: Corrections | None
+    audit: dict[str, Any] | None

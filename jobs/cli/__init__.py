@@ -25,6 +25,7 @@ _COMMANDS = (
     "repair",
     "maintain",
     "export",
+    "review",
     "report",
     "evaluate",
     "label",

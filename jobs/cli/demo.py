@@ -35,10 +35,7 @@ def command(out: str, as_json: bool, **flags: Any) -> None:
     from sasi_jobs.cli.render.lake import render_run
     from sasi_jobs.io import storage
     from sasi_jobs.lake.night.run import run
-    from sasi_jobs.lake.reading import read_for_report
     from sasi_jobs.lake.tables.lake import refuse_early
-    from sasi_jobs.report.job import write_report
-    from sasi_jobs.report.questions import Questions
     from sasi_jobs.runtime.session import spark_session
 
     settings = common.settings_from(flags)
@@ -55,11 +52,11 @@ def command(out: str, as_json: bool, **flags: Any) -> None:
             model=DEFAULT_MODEL,
             settings=settings,
             min_reviews=_MIN_REVIEWS,
+            report=page,
         )
-        write_report(*read_for_report(spark, lake), page, questions=Questions(_MIN_REVIEWS))
 
     def render(console: Console) -> None:
         render_run(console, summary)
-        console.print(f"Lake:      {lake}\nReport:    {page}", soft_wrap=True)
+        console.print(f"Lake:      {lake}", soft_wrap=True)
 
-    common.emit({**summary, "report": page}, as_json, render)
+    common.emit(summary, as_json, render)

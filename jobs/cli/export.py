@@ -13,31 +13,33 @@ from sasi_jobs.cli.lake_options import date_options, lake_option
 @click.option(
     "--table",
     required=True,
-    type=click.Choice(["flagged", "sentences", "reviews", "products", "rejected"]),
-    help="What a row is. Flagged sentences come with their reviews, products with their counts.",
+    type=click.Choice(["queue", "flagged", "sentences", "reviews", "products", "rejected"]),
+    help="What a row is. The queue has flagged reviews to read and mark.",
 )
 @click.option("--out", required=True, metavar="PATH", help="A folder for Parquet, or FILE.csv.")
 @date_options
-@click.option("--run", metavar="last|RUN_ID", help="Flagged: only what this job stored or scored.")
+@click.option(
+    "--run", metavar="last|RUN_ID", help="Queue, flagged: only what this job stored or scored."
+)
 @click.option(
     "--product",
     "products",
     metavar="ID|TITLE",
     multiple=True,
-    help="Flagged: only this one. Repeatable.",
+    help="Queue, flagged: only this one. Repeatable.",
 )
 @click.option(
     "--category",
     "categories",
     metavar="NAME",
     multiple=True,
-    help="Flagged: only this one. Repeatable.",
+    help="Queue, flagged: only this one. Repeatable.",
 )
 @click.option(
     "--min-probability",
     type=click.FloatRange(0, 1),
     metavar="P",
-    help="Flagged: only from this up.",
+    help="Queue, flagged: only from this up.",
 )
 @common.spark_options
 @common.common_options
@@ -57,7 +59,7 @@ def command(
     """Write a lake's table as plain Parquet or CSV.
 
     \b
-    sasi export --lake lake --table flagged --run last --out morning.csv
+    sasi export --lake lake --table queue --run last --out morning.csv
     sasi export --lake lake --table sentences --from 2024-01-01 --out sentences.csv
     """
     from sasi_jobs.counts.days import DayRange
@@ -68,9 +70,9 @@ def command(
     from sasi_jobs.runtime.session import spark_session
 
     filters = Filters(run, products, categories, min_probability)
-    if table != "flagged" and filters != Filters():
+    if table not in ("flagged", "queue") and filters != Filters():
         raise click.UsageError(
-            "--run, --product, --category and --min-probability apply only to --table flagged."
+            "--run, --product, --category and --min-probability apply only to queue and flagged."
         )
     settings = common.settings_from(flags)
     days = DayRange.parse(start, end)

@@ -21,7 +21,7 @@ from sasi_jobs.cli.lake_options import date_options, min_reviews_option
 @click.option("--since", metavar="DAY", help="List what changed against as many days before it.")
 @click.option("--topics", metavar="FILE", help="Your own `topic` and `words`.  [default: found]")
 @click.option("--covariate", metavar="COLUMN", help="Test this column of the products file too.")
-@click.option("--audit", metavar="FILE", help="Correct the counts by this filled audit sheet.")
+@click.option("--audit", metavar="FILE", help="A filled audit sheet.  [default: the lake's latest]")
 @spark_options
 @common_options
 def command(
@@ -50,26 +50,20 @@ def command(
     from sasi_jobs.cli.render.report import render_report
     from sasi_jobs.counts.days import DayRange
     from sasi_jobs.labelling.audit import estimate_from_file
+    from sasi_jobs.lake.reading import report_on
     from sasi_jobs.report.job import write_report
     from sasi_jobs.report.questions import Questions
     from sasi_jobs.report.selection import Selection
     from sasi_jobs.runtime.session import spark_session
+    from sasi_jobs.scoring.folder import read_scores
 
     selection = Selection(categories, DayRange.parse(start, end))
     questions = Questions.parse(min_reviews, covariate, by, since, topics)
-    estimate = estimate_from_file(audit) if audit else None
+    asked: dict[str, Any] = {"selection": selection, "questions": questions}
+    asked["audit"] = estimate_from_file(audit) if audit else None
     with spark_session(settings, delta=lake is not None, uris=[lake, scores]) as spark:
-        reviews = None
         if lake is not None:
-            from sasi_jobs.lake.reading import read_for_report, read_review_columns
-
-            tables = read_for_report(spark, lake)
-            reviews = read_review_columns(spark, lake) if by else None
+            document = report_on(spark, lake, out, **asked)
         else:
-            from sasi_jobs.scoring.folder import read_scores
-
-            tables = read_scores(spark, str(scores))
-        document = write_report(
-            *tables, out, selection=selection, questions=questions, audit=estimate, reviews=reviews
-        )
+            document = write_report(*read_scores(spark, str(scores)), out, **asked)
     emit(document, as_json, lambda console: render_report(console, document))

@@ -14,6 +14,8 @@ from sasi_jobs.cli.lake_options import lake_option, min_reviews_option, model_op
 @model_option
 @click.option("--products", metavar="FILE", help="Products' names and prices. May come alone.")
 @click.option("--out", metavar="DIR", help="Also write the sentences scored, as plain Parquet.")
+@click.option("--queue", metavar="FILE.csv", help="Also write tonight's flagged reviews, to mark.")
+@click.option("--report", metavar="FILE.html", help="Also write the report.")
 @click.option("--delete", metavar="KEYS", help="Erase for good the reviews listed in this file.")
 @click.option("--full-snapshot", is_flag=True, help="Remove stored reviews that REVIEWS lack.")
 @click.option("--force", is_flag=True, help="Go on with a night that looks like a mistake.")
@@ -42,7 +44,9 @@ def command(reviews: tuple[str, ...], lake: str, as_json: bool, **flags: Any) ->
     from sasi_jobs.runtime.session import spark_session
 
     settings = common.settings_from(flags)
-    places = {name: flags[name] for name in ("products", "model", "out", "delete")}
+    places = {
+        name: flags[name] for name in ("products", "model", "out", "delete", "queue", "report")
+    }
     options = {name: flags[name] for name in ("full_snapshot", "train", "seed")}
     check_options(bool(reviews), **options)
     options |= {name: flags[name] for name in ("force", "take_older", "dry_run", "min_reviews")}

@@ -1,24 +1,33 @@
 """A row for each flagged sentence, with its neighbours and the review around it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from sasi_jobs.counts.reviews import SENTIMENTS
+from sasi_jobs.counts.sentiment import with_sentiment
+from sasi_jobs.runtime.versions import to_arrow
+
 # Characters of a quote, and of its review on either side of it.
 MAX_QUOTE_LENGTH, MAX_SIDE_LENGTH = 300, 3000
 # Sentences on either side, so that a huge review is not copied whole for each of its flags.
 _REACH = 150
-_OWN = ("position", "text", "probability", "is_sarcastic", "literal", "kind")
+_OWN = ("position", "text", "probability", "is_sarcastic", "literal", "kind", "decided_by", "about")
 _OF_REVIEW = ("family_id", "product_id", "review_id", "rating", "date")
-_QUOTE = ("probability", "rating", "date", "literal", "kind", "product_id", "review_id", "review")
+QUOTE = (
+    *("probability", "rating", "date", "literal", "kind", "decided_by", "about"),
+    *("product_id", "review_id", "position", "review"),
+)
 
 
 def flagged_sentences(scores: DataFrame, reviews: DataFrame) -> DataFrame:
     """Of nested or flat `scores`, for those `reviews`, which are summaries with a `family_id`.
 
-    `passage` is the sentence between its neighbours, and `review` has all the rest.
+    `passage` is the sentence between its neighbours, and `review` has all the rest. The sentiments
+    are the review's.
     """
     wanted = reviews.where("sarcastic_sentences > 0").selectExpr(
         "family_id", "product_id AS product", "review_id AS id"
@@ -30,7 +39,9 @@ def flagged_sentences(scores: DataFrame, reviews: DataFrame) -> DataFrame:
         listed = F.sort_array(F.collect_list(F.struct(*_OWN))).alias("sentences")
         rows = rows.groupBy(*_OF_REVIEW).agg(listed)
     places = "filter(sequence(1, size(sentences)), n -> sentences[n - 1].is_sarcastic)"
-    placed = rows.selectExpr(*_OF_REVIEW, "sentences", f"explode({places}) AS n")
+    placed = with_sentiment(rows).selectExpr(
+        *_OF_REVIEW, *SENTIMENTS, "sentences", f"explode({places}) AS n"
+    )
 
     def joined(first: str, last: str) -> str:
         start = f"greatest({first}, 1)"
@@ -47,9 +58,14 @@ def flagged_sentences(scores: DataFrame, reviews: DataFrame) -> DataFrame:
     )
     return placed.selectExpr(
         *_OF_REVIEW,
+        *SENTIMENTS,
         f"left(sentences[n - 1].text, {MAX_QUOTE_LENGTH + 1}) AS text",
         f"left(sentences[n - 1].literal, {MAX_QUOTE_LENGTH + 1}) AS literal",
-        *(f"sentences[n - 1].{name} AS {name}" for name in ("probability", "kind")),
+        *(
+            f"sentences[n - 1].{name} AS {name}"
+            for name in ("position", "probability", "kind", "decided_by", "about")
+        ),
+        f"right({joined('n - 1', 'n - 1')}, {MAX_QUOTE_LENGTH + 1}) AS previous",
         f"{joined('n - 1', 'n + 1')} AS passage",
         f"struct({', '.join(review)}) AS review",
         "n",
@@ -57,25 +73,34 @@ def flagged_sentences(scores: DataFrame, reviews: DataFrame) -> DataFrame:
 
 
 def best_quotes(
-    sentences: DataFrame, keys: Sequence[str], most: Column | int, preferred: Column | None = None
+    sentences: DataFrame, keys: Sequence[str], most: Column | int, *first: str
 ) -> DataFrame:
     """For each value of `keys`, its number of `sentences` and its most probable distinct ones.
 
-    Those that are `preferred` go first. Each row has a `quote` and its `place`.
+    Each row has a `quote` and its `place`. The columns `first` are part of it, and the highest in
+    the first of them goes first.
     """
-    first = F.lit(True) if preferred is None else preferred
     # People repeat each other. The struct's first fields pick the copy.
-    best = F.max(F.struct(first.alias("preferred"), *_QUOTE)).alias("best")
-    distinct = sentences.groupBy(*keys, "text").agg(best, F.count("*").alias("copies"))
+    fields = [*first[:1], *QUOTE, *first[1:]]
+    distinct = sentences.groupBy(*keys, "text").agg(
+        F.max(F.struct(*fields)).alias("best"), F.count("*").alias("copies")
+    )
     group = Window.partitionBy(*keys)
-    order = group.orderBy(F.desc("best.preferred"), F.desc("best.probability"), "text")
+    order = group.orderBy(*(F.desc(f"best.{name}") for name in [*first[:1], "probability"]), "text")
     placed = distinct.select(
         *keys,
-        F.struct("text", *(f"best.{name}" for name in _QUOTE)).alias("quote"),
+        F.struct("text", *(f"best.{name}" for name in fields)).alias("quote"),
         F.sum("copies").over(group).alias("sentences"),
         F.row_number().over(order).alias("place"),
     )
     return placed.where(F.col("place") <= most)
+
+
+def quotes_by(sentences: DataFrame, key: str, most: int) -> dict[str, list[dict[str, Any]]]:
+    quotes = defaultdict(list)
+    for row in to_arrow(best_quotes(sentences, [key], most)).sort_by("place").to_pylist():
+        quotes[row[key]].append(with_cuts_marked(row["quote"]))
+    return quotes
 
 
 def with_cuts_marked(quote: dict[str, Any]) -> dict[str, Any]:

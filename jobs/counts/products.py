@@ -1,4 +1,4 @@
-"""Product counts: how often reviews are sarcastic, against what their length explains."""
+"""Product counts: how often reviews are sarcastic, against what their length and stars explain."""
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
@@ -36,15 +36,11 @@ ESTIMATES = pa.schema(
 
 Z_95 = 1.959964
 _OF_CELLS = ("reviews", "sarcastic_reviews", "expected_sarcastic_reviews")
-# By how much a review exceeds what is usual for its length: in flags, and in its chance, split
-# into what its stars explain and the rest. Each part is shrunk by its own noise. Of like reviews:
-# how many have the value, its sum, the sum of its squares, and what is usual.
+# By how much a review exceeds what is usual: in flags, for its length, and in its chance, for its
+# length and stars. Of like reviews: how many have the value, its sum, the sum of its squares, and
+# what is usual.
 _EXCESSES = {
     "flags": ("reviews", "sarcastic_reviews", "sarcastic_reviews", "usual_flagged"),
-    "stars": (
-        *("reviews", "reviews * usual_for_stars", "reviews * pow(usual_for_stars, 2)"),
-        "usual_chance",
-    ),
     "wording": ("chances", "expected_sarcastic_reviews", "squares", "usual_for_stars"),
 }
 
@@ -79,7 +75,7 @@ def count_by(reviews: DataFrame, key: str, **further: Column) -> DataFrame:
 def _totals(like: DataFrame, key: str, *further: str) -> DataFrame:
     """A row of `like` sums reviews of which the same is usual."""
     sums = {name: name for name in (*tallying.SUMS, *further)}
-    sums["usual_sarcastic_reviews"] = "reviews * usual_chance"
+    sums["usual_sarcastic_reviews"] = "chances * usual_for_stars"
     sums["usual_flagged"] = "reviews * usual_flagged"
     for name, (count, total, squares, usual) in _EXCESSES.items():
         sums[f"{name}_sum"] = f"{total} - {count} * {usual}"
@@ -110,7 +106,7 @@ def with_rates(counted: DataFrame, key: str) -> DataFrame:
             "rate_shrunk": expected + shrunk("flags"),
             "expected_rate": expected,
             "excess": shrunk("flags"),
-            "estimated_excess": shrunk("stars") + shrunk("wording"),
+            "estimated_excess": shrunk("wording"),
         }
     )
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import Column
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import DoubleType, StructField, StructType
 
@@ -17,6 +17,12 @@ BOTH = StructType([StructField(side, DoubleType()) for side in SIDES])
 # PySpark's type hints leave out struct results, which it does support.
 _pandas_udf: Any = F.pandas_udf
 _LISTS = pa.list_(pa.string()), pa.list_(pa.string()), pa.list_(pa.bool_())
+
+
+def with_sentiment(reviews: DataFrame) -> DataFrame:
+    """Adds `sentiment_written` and `sentiment_meant` to rows that have scored `sentences`."""
+    both = of_reviews(*(F.col(f"sentences.{x}") for x in ("text", "literal", "is_sarcastic")))
+    return reviews.withColumns({f"sentiment_{side}": both[side] for side in SIDES})
 
 
 def of_sentences(text: Column, literal: Column, flag: Column) -> Column:

@@ -1,4 +1,4 @@
-"""Reading a filled audit sheet, and estimating precision, recall and the true rate from it."""
+"""Reads a filled audit sheet: how its rows were drawn, and what they say of the corpus."""
 
 import re
 from collections import Counter
@@ -8,70 +8,48 @@ from typing import Any
 import numpy as np
 
 from sasi_core.errors import InputError
-from sasi_core.evaluation.correction import Sample, corrected_rate
+from sasi_core.evaluation.audits import Sample, estimates
 from sasi_core.evaluation.metrics import SARCASTIC_LABEL
-from sasi_core.evaluation.stratified import Stratum, estimate_corpus
 from sasi_core.evaluation.thresholds import Suggestion, suggest_threshold
-from sasi_jobs.labelling.files import (
-    DESIGN_COLUMNS,
-    PROBABILITY_COLUMNS,
-    LabelFile,
-    read_label_file,
-)
-from sasi_jobs.labelling.sheet import AUDIT_VERSION
+from sasi_jobs.labelling.files import LabelFile, read_label_file
+from sasi_jobs.labelling.sheet import AUDIT_DRAW, AUDIT_VERSION
 
 _STRATA = ("flagged", "near", "rest")
 _UNCHANGED = "Keep one draw in a file, and leave its last columns as `sasi label` wrote them."
+_MILLION = 1e6
 
 
 @dataclass(frozen=True)
 class Audit:
-    """The design of a sample: `draw` is `audit` or `paper`, and there is a stratum per row."""
-
+    # `audit` or `paper`, of `reviews` or `sentences`.
     draw: str
-    stratum_of_row: np.ndarray
-    strata: dict[str, Stratum]
-    # Empty for a sheet that holds no probabilities.
-    samples: list[Sample]
+    unit: str
+    population: int
+    sample: Sample
+    # Of each row's likeliest sentence.
+    probabilities: np.ndarray | None
     scoring_ids: list[str]
-
-    @property
-    def flagged(self) -> np.ndarray:
-        return self.stratum_of_row == "flagged"
-
-    @property
-    def weights(self) -> np.ndarray:
-        """How many of the corpus's sentences each labelled row stands for."""
-        weight = {name: stratum.size / stratum.labelled for name, stratum in self.strata.items()}
-        return np.array([weight[name] for name in self.stratum_of_row])
+    # The judge's model, or None for people.
+    read_by: str | None
 
     def estimates(self) -> dict[str, Any]:
-        strata = list(self.strata.values())
-        population = sum(stratum.size for stratum in strata)
-        expected = sum(sample.expected for sample in self.samples)
+        own = ("draw", "unit", "population", "scoring_ids", "read_by")
         return {
-            **estimate_corpus(strata),
-            "sentences": len(self.stratum_of_row),
-            "population": population,
-            "draw": self.draw,
-            "scoring_ids": self.scoring_ids,
-            "mean_probability": expected / population if self.samples else None,
-            "sarcastic_share": corrected_rate(self.samples) if self.samples else None,
+            **estimates(self.sample),
+            "labelled": len(self.sample.truth),
+            "mean_probability": self.sample.mean_chance,
+            **{name: getattr(self, name) for name in own},
         }
 
     def suggestion(self, precision: float) -> Suggestion | None:
-        if not self.samples:
+        if self.probabilities is None:
             return None
-        parts = (
-            (each.probabilities, each.truth, np.full(len(each.truth), each.size / len(each.truth)))
-            for each in self.samples
+        return suggest_threshold(
+            self.probabilities, self.sample.truth, self.sample.weights, precision
         )
-        probabilities, truth, weights = map(np.concatenate, zip(*parts, strict=True))
-        return suggest_threshold(probabilities, truth, weights, precision)
 
 
 def estimate_from_file(path: str) -> dict[str, Any]:
-    """`precision` and `recall` (each `value`, `low`, `high`) of the scores that were audited."""
     return read_audit(read_label_file(path)).estimates()
 
 
@@ -79,74 +57,95 @@ def is_audit(file: LabelFile) -> bool:
     return "stratum_size" in file.cells.column_names or "draw" in file.cells.column_names
 
 
+def is_of_reviews(file: LabelFile) -> bool:
+    return "draw" in file.cells.column_names and AUDIT_DRAW in file.cells["draw"].to_pylist()
+
+
 def read_audit(file: LabelFile) -> Audit:
-    if missing := [name for name in DESIGN_COLUMNS if name not in file.cells.column_names]:
-        raise InputError(
-            f"{file.path}: not a sheet from `sasi label --audit`; it has no column {missing[0]!r}."
-        )
-    rows = file.cells.select([*DESIGN_COLUMNS, "_line"]).to_pylist()
-    draws, sizes = set(), dict[str, int]()
-    for row in rows:
-        place = f"{file.path}, line {row['_line']}"
-        draws.add((_draw(row, place), _count(row, "population", place)))
-        if row["stratum"] not in _STRATA:
-            raise InputError(f"{place}: stratum is {row['stratum']!r}. {_UNCHANGED}")
-        size = _count(row, "stratum_size", place)
-        if sizes.setdefault(row["stratum"], size) != size or len(draws) > 1:
-            raise InputError(f"{place}: this row is of another draw. {_UNCHANGED}")
-    draw, population = draws.pop()
-    if sum(sizes.values()) != population:
-        raise InputError(
-            f"{file.path}: the labelled rows stand for {sum(sizes.values()):,} of {population:,}"
-            f" sentences (strata: {', '.join(sorted(sizes))}). Every stratum needs labelled rows."
-        )
-    stratum_of_row = np.array([row["stratum"] for row in rows])
-    labelled = Counter(stratum_of_row)
-    if crowded := [name for name in sizes if labelled[name] > sizes[name]]:
-        raise InputError(f"{file.path}: more {crowded[0]} rows than there are. {_UNCHANGED}")
+    draw = _one(file, "draw", _cells(file, "draw"))
+    if not (found := re.fullmatch(r"(audit|paper)-v(\d+)", draw)):
+        raise InputError(f"{file.path}: draw is {draw!r}. {_UNCHANGED}")
+    if int(found[2]) > AUDIT_VERSION:
+        raise InputError(f"{file.path}: this sheet was drawn by a newer sasi. Upgrade to read it.")
+    population = _one(file, "population", _counts(file, "population"))
     truth = file.rows["label"].to_numpy() >= SARCASTIC_LABEL
-    sarcastic = Counter(stratum_of_row[truth])
-    strata = {
-        name: Stratum(name == "flagged", sizes[name], labelled[name], sarcastic[name])
-        for name in sorted(sizes)
-    }
-    samples = []
-    if (probabilities := _probabilities(file)) is not None:
-        for name, stratum in strata.items():
-            own, means = probabilities[stratum_of_row == name].T
-            labels = truth[stratum_of_row == name]
-            samples.append(Sample(stratum.flagged, stratum.size, float(means[0]), own, labels))
-    ids = file.cells["scoring_id"].drop_null() if "scoring_id" in file.cells.column_names else []
-    return Audit(draw, stratum_of_row, strata, samples, sorted(set(map(str, ids))))
+    unit, design = ("reviews", _by_weights) if draw == AUDIT_DRAW else ("sentences", _by_strata)
+    ids, readers = (sorted(_filled(file, name)) for name in ("scoring_id", "read_by"))
+    sample, probabilities = design(file, truth, population)
+    return Audit(found[1], unit, population, sample, probabilities, ids, ", ".join(readers) or None)
 
 
-def _probabilities(file: LabelFile) -> np.ndarray | None:
-    """Of each row, PROBABILITY_COLUMNS as shares."""
-    cells = file.cells
-    if any(n not in cells.column_names or not cells[n].drop_null() for n in PROBABILITY_COLUMNS):
-        return None
+def _by_weights(file: LabelFile, truth: np.ndarray, _: int) -> tuple[Sample, np.ndarray | None]:
+    if (drawn := _one(file, "drawn", _counts(file, "drawn"))) < len(truth):
+        raise InputError(f"{file.path}: it has more rows than were drawn. {_UNCHANGED}")
+    weights = np.maximum(_counts(file, "weight_per_thousand") / 1000, 1) * drawn / len(truth)
+    mean = _one(file, "mean_per_million", _shares(file, "mean_per_million"))
+    sample = Sample(weights, _counts(file, "flags") > 0, truth, _shares(file, "per_million"), mean)
+    return sample, _shares(file, "highest_per_million")
+
+
+def _by_strata(
+    file: LabelFile, truth: np.ndarray, population: int
+) -> tuple[Sample, np.ndarray | None]:
+    names, sizes = np.array(_cells(file, "stratum")), _counts(file, "stratum_size")
+    size_of: dict[str, int] = {}
+    for name, size, line in zip(names, sizes, file.cells["_line"], strict=True):
+        if name not in _STRATA:
+            raise InputError(f"{file.path}, line {line}: stratum is {str(name)!r}. {_UNCHANGED}")
+        if size_of.setdefault(name, size) != size:
+            raise InputError(f"{file.path}, line {line}: this row is of another draw. {_UNCHANGED}")
+    if sum(size_of.values()) != population:
+        raise InputError(
+            f"{file.path}: the labelled rows stand for {sum(size_of.values()):,} of {population:,}"
+            f" sentences (strata: {', '.join(sorted(size_of))}). Every stratum needs labelled rows."
+        )
+    labelled = Counter(names)
+    if crowded := [name for name in size_of if labelled[name] > size_of[name]]:
+        raise InputError(f"{file.path}: more {crowded[0]} rows than there are. {_UNCHANGED}")
+    weights = sizes / [labelled[name] for name in names]
+    if not (_filled(file, "per_million") and _filled(file, "stratum_per_million")):
+        return Sample(weights, names == "flagged", truth), None
+    chances, mean = _shares(file, "per_million"), weights @ _shares(file, "stratum_per_million")
+    return Sample(weights, names == "flagged", truth, chances, float(mean / population)), chances
+
+
+def _filled(file: LabelFile, column: str) -> set[str]:
+    has_it = column in file.cells.column_names
+    return set(file.cells[column].drop_null().to_pylist()) if has_it else set()
+
+
+def _cells(file: LabelFile, column: str) -> list[str]:
+    if column not in file.cells.column_names:
+        raise InputError(
+            f"{file.path}: not a sheet from `sasi label --audit`; it has no column {column!r}."
+        )
+    return [(cell or "").strip() for cell in file.cells[column].to_pylist()]
+
+
+def _one(file: LabelFile, column: str, values: Any) -> Any:
+    """What all rows of one draw have in common."""
+    values = np.asarray(values).tolist()
+    for value, line in zip(values, file.cells["_line"], strict=True):
+        if value != values[0]:
+            raise InputError(
+                f"{file.path}, line {line}: its {column} is another draw's. {_UNCHANGED}"
+            )
+    return values[0]
+
+
+def _counts(file: LabelFile, column: str) -> np.ndarray:
+    """Whole numbers, though a spreadsheet may have grouped their digits or added decimals."""
     found = []
-    for row in cells.select([*PROBABILITY_COLUMNS, "_line"]).to_pylist():
-        place = f"{file.path}, line {row['_line']}"
-        found.append([_count(row, name, place) / 1e6 for name in PROBABILITY_COLUMNS])
-        if max(found[-1]) > 1:
-            raise InputError(f"{place}: a probability is over a million per million. {_UNCHANGED}")
+    for cell, line in zip(_cells(file, column), file.cells["_line"], strict=True):
+        digits = re.sub(r"[.,'\s](?=\d{3}(\D|$))", "", re.sub(r"[.,]0{1,2}$", "", cell))
+        if not digits.isdecimal() or len(digits) > 18:
+            raise InputError(f"{file.path}, line {line}: {column} is {cell!r}. {_UNCHANGED}")
+        found.append(int(digits))
     return np.array(found)
 
 
-def _draw(row: dict, place: str) -> str:
-    found = re.fullmatch(r"([a-z]+)-v(\d+)", (row["draw"] or "").strip())
-    if found and int(found[2]) > AUDIT_VERSION:
-        raise InputError(f"{place}: this sheet was drawn by a newer sasi. Upgrade to read it.")
-    if not found or found[1] not in ("audit", "paper"):
-        raise InputError(f"{place}: draw is {row['draw']!r}. {_UNCHANGED}")
-    return found[1]
-
-
-def _count(row: dict, column: str, place: str) -> int:
-    """A whole number, though a spreadsheet may have grouped its digits or added decimals."""
-    cell = re.sub(r"[.,]0{1,2}$", "", (row[column] or "").strip())
-    digits = re.sub(r"[.,'\s](?=\d{3}(\D|$))", "", cell)
-    if not digits.isdecimal():
-        raise InputError(f"{place}: {column} is {row[column]!r}. {_UNCHANGED}")
-    return int(digits)
+def _shares(file: LabelFile, column: str) -> np.ndarray:
+    if (shares := _counts(file, column) / _MILLION).max() > 1:
+        line = file.cells["_line"][shares.argmax()]
+        raise InputError(f"{file.path}, line {line}: {column} is over a million. {_UNCHANGED}")
+    return shares

@@ -6,6 +6,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from sasi_core.schema import NAME_COLUMNS
 from sasi_jobs.runtime.versions import from_arrow, to_arrow
 
 # Sentences on either side, and characters of each: a spreadsheet's cell holds 32,767.
@@ -42,3 +43,13 @@ def _marked(texts: dict[int, str], at: int) -> str:
 
     body = " ".join(shown(place) for place in sorted(texts) if place)
     return f"{shown(0)}\n{body}".rstrip() if 0 in texts else body
+
+
+def with_products(rows: list[dict], products: DataFrame) -> list[dict]:
+    """The names help whoever labels, and let training tag the sentence as scoring did."""
+    wanted = pa.array({row["product_id"] for row in rows}, pa.string())
+    ids = from_arrow(products.sparkSession, pa.table({"product_id": wanted}))
+    found = products.join(F.broadcast(ids), "product_id", "left_semi")
+    named = to_arrow(found.select("product_id", "parent_id", *NAME_COLUMNS)).to_pylist()
+    product_of = {product["product_id"]: product for product in named}
+    return [row | product_of.get(row["product_id"], {}) for row in rows]

@@ -5,17 +5,15 @@ Chance is a hash of each sentence's key, so a draw repeats under any partitionin
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from sasi_core.evaluation.stratified import lowest_near
+from sasi_jobs.labelling.keys import sheet_key
 from sasi_jobs.runtime.caching import cached
 from sasi_jobs.runtime.versions import from_arrow, to_arrow
 
 _KEY = ("product_id", "review_id", "position")
-_BINS = 10_000
 # Candidates fetched per place on a teaching sheet, to leave room for spreading over products.
 _SPARE = 5
 _PRODUCT_SHARE = 0.1
@@ -28,6 +26,7 @@ def candidates(sentences: DataFrame, salt: str, skip: Sequence[str] = ()) -> Dat
         "text",
         "rating",
         "scoring_id",
+        sheet_key("s", F.col("text")),
         F.coalesce("probability", F.lit(0.0)).alias("probability"),
         F.coalesce("is_sarcastic", F.lit(False)).alias("is_sarcastic"),
         F.xxhash64(F.lit(salt), *_KEY, "text").alias("lot"),
@@ -86,31 +85,6 @@ def _spread(rows: list[dict], size: int) -> list[dict]:
     return sorted(rows, key=turn)
 
 
-def draw_for_audit(sentences: DataFrame, size: int) -> list[dict]:
-    """Equal samples of the `flagged`, the `near` (the likelier of the unflagged) and the `rest`.
-
-    Missed sarcasm gathers near the threshold, so sampling there apart tightens the estimates.
-    """
-    flagged = F.col("is_sarcastic")
-    level = F.least((F.floor(F.col("probability") * _BINS) + 0.5) / _BINS, F.lit(1.0))
-    grouped = sentences.groupBy(flagged, level.alias("level"))
-    sums = F.count("*").alias("size"), F.sum("probability").alias("expected")
-    cells = to_arrow(grouped.agg(*sums)).to_pandas()
-    unflagged = cells[~cells["is_sarcastic"]]
-    cut = lowest_near(unflagged["level"].to_numpy(), unflagged["size"].to_numpy())
-    names = np.select([cells["is_sarcastic"], cells["level"] >= cut], ["flagged", "near"], "rest")
-    strata = cells.groupby(names)[["size", "expected"]].sum()
-    sizes, means = strata["size"].to_dict(), strata["expected"] / strata["size"]
-    stratum = F.when(flagged, "flagged").when(level >= cut, "near").otherwise("rest")
-    rows = _sample(sentences.withColumn("stratum", stratum), sizes, _share_out(size, sizes))
-    return [
-        row
-        | {"per_million": round(1e6 * row["probability"])}
-        | {"stratum_per_million": round(1e6 * means[row["stratum"]])}
-        for row in rows
-    ]
-
-
 def draw_as_the_paper(sentences: DataFrame, size: int) -> list[dict]:
     """Half `flagged` and half of the `rest`, or all there are of either."""
     stratum = F.when(F.col("is_sarcastic"), "flagged").otherwise("rest")
@@ -129,12 +103,3 @@ def _sample(
         weighing = {"stratum_size": sizes[stratum], "population": sum(sizes.values())}
         rows += [row | weighing for row in to_arrow(sample).to_pylist()]
     return rows
-
-
-def _share_out(size: int, available: Mapping[str, int]) -> dict[str, int]:
-    """Equal shares of the places. What a small stratum cannot fill goes to the others."""
-    places: dict[str, int] = {}
-    for name in sorted(available, key=lambda name: (available[name], name)):
-        fair = (size - sum(places.values())) // (len(available) - len(places))
-        places[name] = min(fair, available[name])
-    return places

@@ -49,7 +49,7 @@ def evaluate(
     model; any that are named are weighted to stand for the same corpus.
     """
     audit = read_audit(file) if is_audit(file) else None
-    if precision is not None and not (audit and audit.samples):
+    if precision is not None and not (audit and audit.sample.mean_chance):
         raise InputError(
             f"{file.path}: --precision needs a sheet from `sasi label --audit`, with its column"
             " per_million."
@@ -59,10 +59,10 @@ def evaluate(
         raise InputError(f"{plot}: a plot's name must end in .png, .svg or .pdf.")
     if plot and not specs:
         raise InputError(f"{file.path}: an audit sheet holds no scores to plot. Add --model.")
-    unit = unit or detect_unit(file)
+    unit = unit or (audit.unit if audit else detect_unit(file))
     # The paper's Table 3 takes its sample as it is.
     as_the_paper = audit is not None and audit.draw == "paper"
-    gold = Gold.of(file.rows, audit.weights if audit and not as_the_paper else None)
+    gold = Gold.of(file.rows, audit.sample.weights if audit and not as_the_paper else None)
     document = describe(file, gold, unit) | {"in_bundled_seed": _count_in_seed(file)}
     if gold.truth.all() or not gold.truth.any():
         which = "every" if gold.truth.all() else "no"
@@ -135,7 +135,7 @@ def _score(model: Model, rows: pa.Table, unit: str) -> pa.Table:
 
 
 def _without_a_model(file: LabelFile, unit: str, audit: Audit | None) -> list[Prediction]:
-    audited = [Prediction("as audited", audit.flagged)] if audit else []
+    audited = [Prediction("as audited", audit.sample.flagged)] if audit else []
     return audited + baselines(file.rows, reviews=unit == "reviews")
 
 

@@ -49,11 +49,12 @@ ROLES: dict[str, tuple[str, ...]] = {
     "author": ("author",),
     "category": ("category",),
 }
-# How the rows of an audit sheet were sampled.
-DESIGN_COLUMNS = ("draw", "stratum", "stratum_size", "population")
-# What the model thought. Sheets from before these were added, and the paper's draw, have none.
-PROBABILITY_COLUMNS = ("per_million", "stratum_per_million")
-_KNOWN = ROLES | dict.fromkeys((*DESIGN_COLUMNS, *PROBABILITY_COLUMNS), ())
+# How the rows of an audit sheet were drawn, and what the model thought of them.
+_DESIGN = (
+    *("draw", "population", "drawn", "stratum", "stratum_size", "weight_per_thousand", "flags"),
+    *("per_million", "highest_per_million", "mean_per_million", "stratum_per_million"),
+)
+_KNOWN = ROLES | dict.fromkeys(_DESIGN, ())
 
 
 @dataclass(frozen=True)

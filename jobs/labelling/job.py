@@ -8,16 +8,14 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
-from sasi_core.schema import NAME_COLUMNS
 from sasi_core.text.sentences import prepare
 from sasi_core.text.tokens import TAG
 from sasi_jobs.counts.reviews import scored_only
 from sasi_jobs.labelling import drawing
-from sasi_jobs.labelling.context import with_reviews
-from sasi_jobs.labelling.sheet import write_sheet
+from sasi_jobs.labelling.context import with_products, with_reviews
+from sasi_jobs.labelling.sheet import write_sentences
 from sasi_jobs.results import LabelResult
 from sasi_jobs.runtime import progress
-from sasi_jobs.runtime.versions import from_arrow, to_arrow
 from sasi_jobs.scoring.transform import in_chunks, with_names
 
 
@@ -32,14 +30,14 @@ def label(
     skipped: Sequence[str] = (),
     salt: str = "",
 ) -> LabelResult:
-    """Write the sheet of a `teach`, `audit` or `paper` draw of all but the `skipped` texts."""
+    """Write the sheet of a `teach` or `paper` draw of all but the `skipped` texts."""
     sentences = scored_only(sentences)
     with progress.stage("Drawing sentences", sentences.sparkSession):
         rows = _draw(drawing.candidates(sentences, salt, skipped), products, draw, size)
         if not rows:
             raise InputError(f"{source}: {_why_empty(draw, bool(skipped))}.")
-        rows = _with_products(with_reviews(rows, sentences), products)
-    write_sheet(rows, out, None if draw == "teach" else draw)
+        rows = with_products(with_reviews(rows, sentences), products)
+    write_sentences(rows, out, draw)
     flagged = sum(row["is_sarcastic"] for row in rows)
     if len(rows) < size:
         progress.warn(f"only {len(rows):,} sentences could be drawn, not {size:,}.")
@@ -51,8 +49,6 @@ def label(
 def _draw(sentences: DataFrame, products: DataFrame, draw: str, size: int) -> list[dict]:
     if draw == "teach":
         return drawing.draw_for_teaching(sentences, size)
-    if draw == "audit":
-        return drawing.draw_for_audit(sentences, size)
     negative = sentences.where(F.col("rating") <= 3)
     return drawing.draw_as_the_paper(_naming_an_entity(with_names(negative, products)), size)
 
@@ -67,16 +63,6 @@ def _naming_an_entity(sentences: DataFrame) -> DataFrame:
             yield from rows.filter(np.diff(tags_before) > 0).to_batches()
 
     return sentences.mapInArrow(keep, sentences.schema)
-
-
-def _with_products(rows: list[dict], products: DataFrame) -> list[dict]:
-    """The names help whoever labels, and let training tag the sentence as scoring did."""
-    wanted = pa.array({row["product_id"] for row in rows}, pa.string())
-    ids = from_arrow(products.sparkSession, pa.table({"product_id": wanted}))
-    found = products.join(F.broadcast(ids), "product_id", "left_semi")
-    named = to_arrow(found.select("product_id", "parent_id", *NAME_COLUMNS)).to_pylist()
-    product_of = {product["product_id"]: product for product in named}
-    return [row | product_of.get(row["product_id"], {}) for row in rows]
 
 
 def _why_empty(draw: str, skipping: bool) -> str:

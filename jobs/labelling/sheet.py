@@ -1,4 +1,4 @@
-"""The CSV that `sasi label` writes. Filled in, it is a seed; an audit's also gives estimates."""
+"""The CSV files that `sasi label` writes: of sentences to teach with, and of reviews to audit."""
 
 import hashlib
 from collections.abc import Sequence
@@ -10,39 +10,23 @@ from sasi_jobs.ingest.formats.spreadsheet import write_csv
 from sasi_jobs.io import storage
 from sasi_jobs.labelling.files import read_cells
 
-AUDIT_VERSION = 1
+AUDIT_VERSION = 2
+AUDIT_DRAW = f"audit-v{AUDIT_VERSION}"
+# A spreadsheet's cell holds 32,767 characters.
+LONGEST_CELL = 30_000
 
-_COLUMNS = pa.schema(
-    [
-        ("label", pa.string()),
-        ("text", pa.string()),
-        ("rating", pa.float64()),
-        ("product_title", pa.string()),
-        ("is_title", pa.int32()),
-        ("product_id", pa.string()),
-        ("review_id", pa.string()),
-        ("position", pa.int32()),
-        ("parent_id", pa.string()),
-        ("brand", pa.string()),
-        ("author", pa.string()),
-        ("category", pa.string()),
-    ]
+_SENTENCE = (
+    *("label", "text", "rating", "product_title", "is_title", "product_id", "review_id"),
+    *("position", "parent_id", "brand", "author", "category", "key"),
 )
-# Whole numbers, not weights: they survive any spreadsheet's locale, and a half-filled sheet
-# can be weighted by the rows that were filled.
-AUDIT_COLUMNS = pa.schema(
-    [
-        ("scoring_id", pa.string()),
-        ("draw", pa.string()),
-        ("stratum", pa.string()),
-        ("stratum_size", pa.int64()),
-        ("population", pa.int64()),
-        # The sentence's probability, and the mean of its stratum's.
-        ("per_million", pa.int64()),
-        ("stratum_per_million", pa.int64()),
-    ]
+# A design is in whole numbers, which survive any spreadsheet's locale.
+_PAPER = (*_SENTENCE, "scoring_id", "draw", "stratum", "stratum_size", "population", "in_review")
+_TEACH = (*_SENTENCE, "in_review")
+_AUDIT = (
+    *("label", "title", "text", "rating", "product_title", "product_id", "review_id", "read_by"),
+    *("scoring_id", "draw", "population", "drawn", "weight_per_thousand", "flags"),
+    *("per_million", "highest_per_million", "mean_per_million"),
 )
-_IN_REVIEW = pa.field("in_review", pa.string())
 
 
 def require_blank(path: str) -> None:
@@ -56,19 +40,28 @@ def require_blank(path: str) -> None:
         table, _, _ = read_cells(path)
     except InputError as error:
         raise InputError(refusal) from error
-    own = set(table.column_names) - {"_line", _IN_REVIEW.name, *AUDIT_COLUMNS.names}
-    if own != set(_COLUMNS.names) or any(table["label"].to_pylist()):
+    is_ours = set(table.column_names) - {"_line"} in map(set, (_TEACH, _PAPER, _AUDIT))
+    if not is_ours or any(table["label"].to_pylist()):
         raise InputError(refusal)
 
 
-def write_sheet(rows: Sequence[dict], path: str, audit_draw: str | None) -> None:
-    """Rows go in shuffled order: it hides the model's answer, and any first part is a sample."""
-    schema = pa.schema([*_COLUMNS, *(AUDIT_COLUMNS if audit_draw else ()), _IN_REVIEW])
-    draw = f"{audit_draw}-v{AUDIT_VERSION}"
-    # Not by the lot itself: the larger a stratum, the lower the lots that win in it.
-    shuffled = sorted(rows, key=lambda row: hashlib.sha256(str(row["lot"]).encode()).digest())
-    filled = [row | {"is_title": int(row["position"] == 0), "draw": draw} for row in shuffled]
+def shuffled(rows: Sequence[dict]) -> list[dict]:
+    """This hides the model's answer, and makes any first part of a sheet a sample."""
+    # Not by the lot itself: the less likely a row, the lower the lot that it needs to be drawn.
+    return sorted(rows, key=lambda row: hashlib.sha256(str(row["lot"]).encode()).digest())
+
+
+def write_sentences(rows: Sequence[dict], path: str, draw: str) -> None:
+    filled = [row | {"is_title": int(row["position"] == 0), "draw": "paper-v1"} for row in rows]
+    _write(shuffled(filled), _PAPER if draw == "paper" else _TEACH, path)
+
+
+def write_audit(rows: Sequence[dict], path: str) -> None:
+    _write([row | {"draw": AUDIT_DRAW} for row in rows], _AUDIT, path)
+
+
+def _write(rows: Sequence[dict], columns: Sequence[str], path: str) -> None:
     try:
-        write_csv(pa.Table.from_pylist(filled, schema), path)
+        write_csv(pa.table({name: [row.get(name) for row in rows] for name in columns}), path)
     except OSError as error:
         raise InputError(f"{path}: cannot write there: {error}") from error

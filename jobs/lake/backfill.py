@@ -48,7 +48,7 @@ def backfill(
     start, end, in_range = days.start, days.end, days.holds()
     chosen = models.resolve(store, model)
     dates: Days = {"from": str(start) if start else None, "to": str(end) if end else None}
-    judge = open_judge(store, chosen)
+    judge = open_judge(store, chosen.judge)
     if dry_run:
         described = Scoring.of(chosen).describe(chosen.scoring_id)
         count, sample = _preview(store, chosen, in_range)
@@ -72,7 +72,7 @@ def backfill(
         with turn(job):
             if model is None:  # The current model may have changed while we waited.
                 chosen = models.resolve(store, None)
-            judge = job.judge = open_judge(store, chosen)
+            judge = job.judge = open_judge(store, chosen.judge)
             is_due = judge and not score.due_for(store, chosen.scoring_id, in_range).isEmpty()
             if judge and (is_due or judge.has_new_url):
                 judge.prepare()

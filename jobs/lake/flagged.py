@@ -1,13 +1,16 @@
-"""The morning's reading: each flagged sentence with its review, the most probable first."""
+"""The morning's reading: flagged sentences with their reviews, the most probable first."""
 
 from dataclasses import dataclass
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
 from sasi_core.schema import INTERPRETATION
 from sasi_jobs.counts.days import DayRange
+from sasi_jobs.counts.sentiment import with_sentiment
+from sasi_jobs.labelling.keys import sheet_key
+from sasi_jobs.labelling.sheet import LONGEST_CELL
 from sasi_jobs.lake.tables.joins import join_on_key
 from sasi_jobs.lake.tables.lake import Lake
 from sasi_jobs.lake.tables.schema import KEY
@@ -20,6 +23,7 @@ COLUMNS = (
     *("review_title", "review_text", "recommended", "attributes", "brand", "category"),
     *("product_id", "review_id", "position", "text_probability", *INTERPRETATION.names),
     *("model_id", "scoring_id", "run_id", "decided_by", "about"),
+    *("sentiment_written", "sentiment_meant", "key"),
 )
 _OF_REVIEW = ("product_title", "title", "text", "run_id")
 
@@ -35,6 +39,33 @@ class Filters:
 
 
 def flagged(lake: Lake, days: DayRange, filters: Filters) -> DataFrame:
+    rows = _sentences(lake, days, filters).withColumn("key", sheet_key("s", F.col("text")))
+    return rows.select(*COLUMNS).orderBy(F.desc("probability"), *KEY, "position")
+
+
+def queue(lake: Lake, days: DayRange, filters: Filters) -> DataFrame:
+    """A row for each distinct review with a flag that no person has yet decided."""
+    unread = _sentences(lake, days, filters).where("decided_by != 'person'")
+    order = F.desc("probability"), *KEY, "position"
+    place = F.row_number().over(Window.partitionBy("summary.link").orderBy(*order))
+    best = unread.withColumn("place", place).where("place = 1").orderBy(*order)
+    return best.select(
+        F.coalesce("product_title", "product_id").alias("product"),
+        F.col("rating").alias("stars"),
+        "date",
+        F.substring("text", 1, LONGEST_CELL).alias("sentence"),
+        F.substring(F.concat_ws("\n", "review_title", "review_text"), 1, LONGEST_CELL).alias(
+            "review"
+        ),
+        F.col("literal").alias("meant"),
+        "about",
+        F.lit(None).cast("string").alias("label"),
+        "review_id",
+        sheet_key("r", F.col("text")),
+    )
+
+
+def _sentences(lake: Lake, days: DayRange, filters: Filters) -> DataFrame:
     products, selection = lake.products.read(), Selection(filters.categories, days)
     selection.check(products)
     if filters.products:
@@ -59,9 +90,8 @@ def flagged(lake: Lake, days: DayRange, filters: Filters) -> DataFrame:
             F.lit(run_id).isin(*map(F.col, ("run_id", "review_run_id", "written_by")))
         )
     sentences = F.inline(F.filter("sentences", lambda sentence: sentence["is_sarcastic"]))
-    rows = rows.drop("probability", "is_sarcastic").select("*", sentences)
-    wanted = with_decider(rows).where(F.col("probability") >= (filters.min_probability or 0))
-    return wanted.select(*COLUMNS).orderBy(F.desc("probability"), *KEY, "position")
+    rows = with_sentiment(rows).drop("probability", "is_sarcastic").select("*", sentences)
+    return with_decider(rows).where(F.col("probability") >= (filters.min_probability or 0))
 
 
 def _is_product(*names: str) -> Column:

@@ -61,7 +61,7 @@ class Job:
         lake, history = self.lake, self.history
         lake.save()
         # A job that finishes the work of a killed one is undone together with it.
-        is_undoable = self.command in ("run", "backfill", "review") or history.unfinished
+        is_undoable = self.command in ("run", "backfill", "review", "audit") or history.unfinished
         state = {
             "stamp": self.stamp,
             "versions": {name: table.version() for name, table in lake.tables.items()},

@@ -95,7 +95,7 @@ def _passages(lake: Lake, judge: Judge) -> DataFrame:
 
 
 def _required(lake: Lake) -> Judge:
-    if not (judge := open_judge(lake, None)):
+    if not (judge := open_judge(lake, lake.manifest.judge)):
         raise InputError(
             f"{lake.uri}: the lake has no judge. `sasi backfill --judge MODEL` gives it one."
         )

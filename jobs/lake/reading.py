@@ -1,5 +1,7 @@
 """What a report reads from a lake."""
 
+from typing import Any
+
 from pyspark.sql import DataFrame, SparkSession
 
 from sasi_jobs.lake.tables.lake import Lake, open_manifest
@@ -20,7 +22,16 @@ def read_for_report(
     return scores, products.drop("price_history", "written_by"), scorings
 
 
-def read_review_columns(spark: SparkSession, lake: str) -> DataFrame:
-    """The reviews' keys, and what they can be rolled up by."""
-    reviews = Lake(spark, lake, Settings()).reviews.read(pinned=True)
-    return reviews.select("product_id", "review_id", "rating", "recommended", "attributes")
+def report_on(
+    spark: SparkSession, lake: str, out: str, audit: dict[str, Any] | None = None, **asked: Any
+) -> dict[str, Any]:
+    """`write_report`, with the lake's latest audit unless another is given."""
+    from sasi_jobs.report.job import write_report  # It takes a second to import.
+
+    opened = Lake(spark, lake, Settings())
+    audit = audit or next(reversed(opened.manifest.audits), None)
+    reviews = None
+    if asked["questions"].by:
+        own = ("product_id", "review_id", "rating", "recommended", "attributes")
+        reviews = opened.reviews.read(pinned=True).select(*own)
+    return write_report(*read_for_report(spark, lake), out, audit=audit, reviews=reviews, **asked)

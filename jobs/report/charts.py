@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -12,12 +13,25 @@ from matplotlib import dates, rc_context, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from sasi_jobs.report.wording import percent
+
 # Stand-ins, swapped for the page's CSS variables so that charts follow its light or dark theme.
 INK, GRID, DOT, ACCENT = "#000001", "#000002", "#000003", "#000004"
 _VARIABLES = {INK: "--muted", GRID: "--line", DOT: "--dot", ACCENT: "--accent"}
 
 MAX_GROUPS = 6
 MONTHS_POOLED = 7
+_AXES = {"price": "Price", "hype": "Number of reviews", "mean_rating": "Mean stars"}
+_SHARE = "Reviews with sarcasm"
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`svg` is empty when there is nothing to draw, and the caption then says so."""
+
+    title: str
+    caption: str
+    svg: str = ""
 
 
 def against(
@@ -28,7 +42,7 @@ def against(
     The line pools all `studied` families in groups. `dots` are those drawn one by one, each with
     the `anchor` of its row in the table. `unpriced` are pooled into a level of their own.
     """
-    axes = _axes()
+    axes = _axes(_AXES[column], "Sarcasm, against the usual")
     studied, dots = (f[f[column].notna() & (f["usual"] > 0)] for f in (studied, dots))
     line = _pooled(studied, column)
     ratio = dots["observed"] / dots["usual"]
@@ -50,12 +64,12 @@ def against(
 
 
 def shares(name: str, labels: Sequence[str], values: Sequence[float]) -> str:
-    """Labelled bars."""
-    axes = _axes()
+    """Labelled bars, over an axis of that `name`."""
+    axes = _axes(name, _SHARE)
     places = range(len(labels))
     crowded = len(labels) > 7
     bars = axes.bar(places, values, width=0.72, color=ACCENT, zorder=2)
-    texts = [f"{value:.{0 if crowded or value >= 0.1 else 1}%}" for value in values]
+    texts = [f"{value:.0%}" if crowded else percent(value) for value in values]
     axes.bar_label(bars, texts, color=INK, fontsize=8.5 if crowded else 9.5, padding=2)
     axes.set_xticks(places, labels, rotation=45 if crowded else 0)
     axes.set_ylim(0, 1.15 * max(values) or 1)
@@ -63,20 +77,17 @@ def shares(name: str, labels: Sequence[str], values: Sequence[float]) -> str:
     return _svg(axes, name)
 
 
-def by_month(rows: list[dict[str, Any]]) -> str:
-    """The expected share of sarcastic sentences: a dot a month, and a line that pools months."""
-    axes = _axes()
+def by_month(rows: list[dict[str, Any]], values: Sequence[float]) -> str:
+    """A dot for each month's share, and a line that pools months."""
+    axes = _axes("Month of the review", _SHARE)
     months: list[date] = [row["month"] for row in rows]
-    flagged, sentences = (
-        np.array([row[name] for row in rows])
-        for name in ("expected_sarcastic_sentences", "sentences")
-    )
+    share, reviews = np.array(values), np.array([row["reviews"] for row in rows])
     number = np.array([12 * month.year + month.month for month in months])
     near = np.abs(number[:, None] - number) <= MONTHS_POOLED // 2
-    pooled, share = (near @ flagged) / (near @ sentences), flagged / sentences
+    pooled = (near @ (share * reviews)) / (near @ reviews)
     top = max(1.3 * np.quantile(pooled, 0.95), 1.1 * np.quantile(share, 0.95)) or 0.01
     days = dates.date2num(months)
-    _dots(axes, days, np.minimum(share, top), 6 + 40 * np.sqrt(sentences / sentences.max()))
+    _dots(axes, days, np.minimum(share, top), 6 + 40 * np.sqrt(reviews / reviews.max()))
     axes.plot(days, np.minimum(pooled, top), color=ACCENT, linewidth=2, zorder=4)
     axes.set_ylim(0, top)
     axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
@@ -117,8 +128,10 @@ def _log_x(axes: Axes, values: pd.Series) -> None:
     axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.10g}"))
 
 
-def _axes() -> Axes:
-    axes = Figure(figsize=(4.0, 2.8)).add_axes((0.11, 0.15, 0.86, 0.81))
+def _axes(across: str, up: str) -> Axes:
+    axes = Figure(figsize=(4.0, 3.1), layout="constrained").add_subplot()
+    axes.set_xlabel(across, color=INK, fontsize=10)
+    axes.set_ylabel(up, color=INK, fontsize=10)
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.spines["bottom"].set_color(GRID)
     axes.grid(axis="y", color=GRID, linewidth=0.7)

@@ -1,5 +1,6 @@
 """The families that reach the driver: those to fit, those to list, and the most distorted."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -12,6 +13,7 @@ from pyspark.sql import functions as F
 
 from sasi_jobs.counts.ranking import rank
 from sasi_jobs.counts.reviews import SENTIMENTS
+from sasi_jobs.counts.topics.terms import words_in
 from sasi_jobs.report import outcomes
 from sasi_jobs.runtime.versions import to_arrow
 
@@ -21,6 +23,8 @@ MAX_STUDIED = 50_000
 MAX_DISTORTED = 8
 MAX_VARIANT_IDS = 20
 MAX_NAME_LENGTH = 200
+# A word in this part of the titles names the trade.
+_OF_TITLES = 0.25
 
 _STUDIED = [
     *("reviews", "mean_rating", "price", "currency", "category", "covariate"),
@@ -35,9 +39,15 @@ class Choice:
     distorted: list[dict[str, Any]]
 
     def names(self) -> list[str]:
-        """What the listed families and their brands are called."""
-        columns = self.listed.select(["family_id", "product_title", "brand"]).columns
-        return [name for column in columns for name in column.drop_null().to_pylist()]
+        """What the listed families and their brands are called, and the words of their trade."""
+        columns = self.listed.select(["family_id", "product_title", "brand", "category"]).columns
+        _, titles, _, categories = found = [column.drop_null().to_pylist() for column in columns]
+        words = Counter(word for title in titles for word in set(words_in(title)))
+        common = [
+            word for word, count in words.items() if count >= max(3, _OF_TITLES * len(titles))
+        ]
+        kinds = [word for category in set(categories) for word in words_in(category)]
+        return [*(name for names in found for name in names), *common, *kinds]
 
 
 def choose_families(

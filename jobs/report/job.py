@@ -7,8 +7,8 @@ from pyspark.sql import DataFrame
 
 from sasi_core.errors import InputError
 from sasi_jobs.io import storage
-from sasi_jobs.report.aggregation import aggregate
-from sasi_jobs.report.document import build_document
+from sasi_jobs.report import sections
+from sasi_jobs.report.corpus import Corpus
 from sasi_jobs.report.page import render_page
 from sasi_jobs.report.questions import Questions
 from sasi_jobs.report.selection import Selection
@@ -33,12 +33,13 @@ def write_report(
     """
     selection, questions = selection or Selection(), questions or Questions()
     selection.check(products)
-    thresholds = {scoring_id: model["threshold"] for scoring_id, model in scorings.items()}
-    with progress.stage("Counting by family", scores.sparkSession):
-        corpus = aggregate(scores, products, thresholds, selection, questions, reviews)
-    with progress.stage("Fitting and drawing"):
-        document = build_document(corpus, selection, questions, scorings, audit)
-        page, document["left_out"] = render_page(document, corpus, selection)
+    with Corpus(scores, products, scorings, selection, questions, audit, reviews) as corpus:
+        document: dict[str, Any] = {}
+        with progress.stage("Counting, fitting and finding quotes", scores.sparkSession):
+            for section in sections.modules().values():
+                document |= section.figures(corpus)
+        rows = document.pop("rows")
+        page, document["left_out"] = render_page(corpus, document, rows)
     try:
         storage.write_bytes(str(out), page)
     except OSError as error:

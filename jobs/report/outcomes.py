@@ -9,7 +9,10 @@ from pyspark.sql import functions as F
 from sasi_jobs.counts.usual import Usual
 
 # Whether a review counts. The chances are `text_chance`, since the rating is a predictor.
-_AMONG = {"text": "true", "bad": "coalesce(round(rating) <= 2, false)"}
+_AMONG = {
+    "text": "text_chance IS NOT NULL",
+    "bad": "text_chance IS NOT NULL AND round(rating) <= 2",
+}
 SUMS = tuple(f"{name}_{part}" for name in _AMONG for part in ("observed", "usual"))
 
 
@@ -26,8 +29,9 @@ class Outcome:
 
 def cell_sums() -> list[Column]:
     return [
-        F.sum("text_chance").alias("text_expected_reviews"),
-        F.sum(F.col("text_chance") ** 2).alias("text_squares"),
+        F.count("text_chance").alias("text_reviews"),
+        F.expr("coalesce(sum(text_chance), 0) AS text_expected_reviews"),
+        F.expr("coalesce(sum(text_chance * text_chance), 0) AS text_squares"),
     ]
 
 
@@ -56,4 +60,6 @@ def outcome(studied: pd.DataFrame, cells: pd.DataFrame, name: str) -> Outcome:
 
 
 def _own(cells: pd.DataFrame, name: str) -> pd.DataFrame:
+    """A review that only the judge could read has no `text_chance`."""
+    cells = cells[cells["text_reviews"] > 0].assign(reviews=lambda own: own["text_reviews"])
     return cells[cells["stars"] <= 2] if name == "bad" else cells

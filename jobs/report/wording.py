@@ -21,9 +21,22 @@ def plural(count: int, one: str, many: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def percent(share: float) -> str:
+    """To two significant digits, as no share is known better: 0.35%, 4.1%, 16%."""
+    return f"{share:.{0 if share >= 0.0995 or not share else 1 if share >= 0.00995 else 2}%}"
+
+
+def points(gap: float) -> str:
+    return f"{100 * gap:+z.1f}"
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
+
+
 def one_line(text: str, limit: int) -> str:
     """Users' text, cut to `limit` and without the control characters a terminal would obey."""
-    line = " ".join(_CONTROLS.sub(" ", text).split())
+    line = " ".join(printable(text).split())
     if len(line) <= limit:
         return line
     space = line.rfind(" ", limit * 3 // 4, limit)

@@ -13,19 +13,26 @@ from sasi_core.errors import InputError
 from sasi_core.evaluation.groups import product_families
 from sasi_core.examples import Examples, bundled_seed
 from sasi_core.models import loading
+from sasi_core.models.adaptation import adapt
 from sasi_core.models.base.model import Model
+from sasi_core.models.hybrid.adaptation import CorpusFindings
 from sasi_core.models.paper.training import fit_paper
+from sasi_core.models.teaching import FOLDS, teach
 from sasi_core.patterns.enrichment import Search
 from sasi_core.patterns.parameters import Parameters
 from sasi_core.patterns.selection import select
 from sasi_core.patterns.word_classes import MIN_CORPUS_WORDS, WordClasses
+from sasi_core.schema import NAME_COLUMNS
 from sasi_jobs.ingest.reading import read_inputs
-from sasi_jobs.labelling.files import read_labelled
+from sasi_jobs.labelling.audit import is_of_reviews
+from sasi_jobs.labelling.files import read_label_file
 from sasi_jobs.results import ModelSummary, TrainResult
 from sasi_jobs.runtime import progress
 from sasi_jobs.scoring.model_folders import save_model
+from sasi_jobs.scoring.transform import with_names
 from sasi_jobs.settings import Settings
 from sasi_jobs.training import corpus as passes
+from sasi_jobs.training import labels
 
 _ANCHOR_REVIEWS = 4000
 
@@ -37,10 +44,14 @@ def parameters_from(settings: Settings) -> Parameters:
     return Parameters(**{field.name: getattr(settings, field.name) for field in fields(Parameters)})
 
 
-def read_seed(path: str) -> pa.Table:
-    rows = read_labelled(path)
+def read_seed(path: str, method: str | None) -> pa.Table:
+    file = read_label_file(path)
+    if is_of_reviews(file):
+        raise InputError(f"{path}: this is an audit of whole reviews, and a seed is of sentences.")
+    rows = file.rows
     rows = rows.append_column("family_id", pa.array(product_families(rows), pa.string()))
-    Examples(rows).require_both_classes(path)
+    if method == "paper":
+        Examples(rows).require_both_classes(path)
     return rows
 
 
@@ -74,15 +85,12 @@ def train_model(
     seed: str | pa.Table | None = None,
 ) -> Model:
     """`seed` is a file of labelled sentences, or what `read_seed` made of one."""
-    if method == "deep":
-        from sasi_core.encoder import base
-        from sasi_core.models.deep import adaptation
-
-        base.require_extra()
-        if seed is not None:
-            adaptation.require_torch()
+    shipped = loading.load_model(method, base_model=settings.base_model)
     parameters, corpus = parameters_from(settings), passes.training_corpus(reviews, products)
-    own = read_seed(seed) if isinstance(seed, str) else seed
+    own = read_seed(seed, method) if isinstance(seed, str) else seed
+    if own is not None and method != "paper":
+        provenance: dict[str, Any] = {"adapted_from": shipped.model_id, "seed": "own"}
+        return taught(shipped, reviews, products, provenance, seed=own)
     rows = bundled_seed() if own is None else in_corpus_families(own, reviews, products)
     labelled = Examples(rows, context=parameters.context and method == "paper")
 
@@ -113,15 +121,32 @@ def train_model(
     with progress.stage("Fitting", spark):
         if method == "paper":
             return fit_paper(enriched, classes, parameters, patterns, provenance=provenance)
-        from sasi_core.models.adaptation import adapt
-        from sasi_core.models.base.learning import CorpusFindings
+        findings = CorpusFindings(classes, patterns, passes.sample_reviews(corpus, _ANCHOR_REVIEWS))
+        return adapt(shipped, findings, provenance)
 
-        sample = passes.sample_reviews(corpus, _ANCHOR_REVIEWS)
-        taught = (None, None) if own is None else (labelled, Examples(acquired))
-        findings = CorpusFindings(classes, patterns, sample, *taught)
-        return adapt(
-            loading.load_model(method, base_model=settings.base_model), findings, provenance
-        )
+
+def taught(
+    model: Model,
+    reviews: DataFrame,
+    products: DataFrame,
+    provenance: dict[str, Any],
+    *,
+    seed: pa.Table | None,
+    verdicts: DataFrame | None = None,
+) -> Model:
+    """With a correction from a seed, a lake's verdicts, or both."""
+    with progress.stage("Gathering the labelled reviews", reviews.sparkSession):
+        found, lone = [], pa.table({})
+        if verdicts is not None:
+            found.append(labels.of_verdicts(verdicts, reviews, products))
+        if seed is not None:
+            own, lone = labels.of_seed(seed, reviews, products)
+            found.append(own)
+        named = with_names(reviews, products).select("title", "text", "rating", *NAME_COLUMNS)
+        sample = passes.sample_reviews(named, _ANCHOR_REVIEWS)
+    with progress.stage(f"Fitting, and testing in {FOLDS} folds"):
+        labelled = pa.concat_tables(found, promote_options="permissive")
+        return teach(model, labelled, lone, sample, {"sasi": version("sasi")} | provenance)
 
 
 def word_classes(corpus: DataFrame, settings: Settings) -> tuple[WordClasses, int]:

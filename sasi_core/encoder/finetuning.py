@@ -130,19 +130,3 @@ def step(optimiser: Any, learning_rate: float) -> None:
     group["lr"] = learning_rate
     torch.nn.utils.clip_grad_norm_(group["params"], 1.0)
     optimiser.step()
-
-
-def train_pass(
-    network: TrainableNetwork, passages: list[Passage], targets: np.ndarray, learning_rate: float
-) -> Weights:
-    """One pass towards `targets`, which has a probability for each sentence and output."""
-    optimiser = new_optimiser(network.learnt.values())
-    shuffled = batches(passages, np.random.default_rng(0))
-    for number, batch in enumerate(shuffled, 1):
-        wanted = targets[[sentence for passage in batch for sentence in passage.sentences]]
-        loss = functional.binary_cross_entropy_with_logits(
-            network(batch), torch.tensor(wanted, dtype=torch.float32)
-        )
-        done = number / len(shuffled)
-        descend(optimiser, loss, learning_rate * min(done / 0.05, 1, (1.02 - done) / 0.7))
-    return network.fitted(passages[:: len(passages) // 64 + 1])

@@ -13,9 +13,9 @@ from sasi_core import load_model
 from sasi_core.encoder import base
 from sasi_core.encoder.passages import Tokenizer
 from sasi_core.kernels.hashing import keys_of
+from sasi_core.models.base import ngrams, windows
 from sasi_core.models.base.contents import Contents
 from sasi_core.models.base.signals import IRONIC_PASSAGE, SARCASTIC
-from sasi_core.models.hybrid import ngrams, windows
 from sasi_core.models.hybrid.model import punctuation_features
 from sasi_core.patterns.phrases import PatternIndex
 from sasi_core.patterns.word_classes import WordClasses, count_words

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from sasi_core.irony.sentiment import polarity
-from sasi_core.models.hybrid import ngrams
+from sasi_core.models.base import ngrams
 from sasi_core.text.sentences import prepare
 
 # Sarcasm is so rare in glad reviews of these trades, and in any review of a drug, that an unread

@@ -9,7 +9,8 @@ from rich.console import Console
 from rich.table import Table
 
 from sasi_core.evaluation.bootstrap import Estimate
-from sasi_jobs.results import LabelResult
+from sasi_jobs.cli.render.inputs import render_judge
+from sasi_jobs.results import LabelResult, ReviewResult
 
 _METRICS = {
     "precision": "Precision",
@@ -31,7 +32,9 @@ def render_evaluation(console: Console, document: dict[str, Any]) -> None:
     _render_file(console, document)
     if audit := document["audit"]:
         scope = " that name their product in 1-3-star reviews" if audit["draw"] == "paper" else ""
-        console.print(f"\nEstimated for all {audit['population']:,} audited sentences{scope}:")
+        console.print(
+            f"\nEstimated for all {audit['population']:,} audited {audit['unit']}{scope}:"
+        )
         for name in ("precision", "recall"):
             console.print(f"  {_METRICS[name]:<10}{_figure(audit[name])}")
         if audit["sarcastic_share"]:
@@ -62,7 +65,7 @@ def render_evaluation(console: Console, document: dict[str, Any]) -> None:
 def _render_correction(console: Console, audit: dict[str, Any], best: Any) -> None:
     share = audit["sarcastic_share"]
     console.print(
-        f"  {'Sarcastic':<10}{share['value']:.2%} of sentences ({share['low']:.2%},"
+        f"  {'Sarcastic':<10}{share['value']:.2%} of {audit['unit']} ({share['low']:.2%},"
         f"{share['high']:.2%}), where the model expects {audit['mean_probability']:.2%}"
     )
     if not best:
@@ -139,19 +142,43 @@ def _figure(found: Estimate, sign: str = "") -> str:
     return f"{value} ({found['low']:{sign}.2f},{found['high']:{sign}.2f})"
 
 
-def render_sheet(console: Console, document: LabelResult) -> None:
-    out = shlex.quote(document["out"])
-    lines = [
-        f"Wrote {document['sentences']:,} sentences to {out}; {document['flagged']:,} are flagged.",
-        "Fill in `label`: 1 is not sarcastic, 3 a hint of sarcasm, 5 clearly sarcastic.",
-        "Irony counts, and so does snark: a judgement that is meant, but put as mockery.",
-        "The last column shows each sentence in its review.",
-    ]
+def render_sheet(console: Console, document: LabelResult, lake: str | None) -> None:
+    out, unit = shlex.quote(document["out"]), "reviews" if "reviews" in document else "sentences"
+    rows = document.get("reviews") or document["sentences"]
+    console.print(
+        f"Wrote {rows:,} {unit} to {out}; {document['flagged']:,} are flagged.", soft_wrap=True
+    )
+    render_judge(console, judge := document.get("judge"))
+    lines = (
+        []
+        if judge
+        else [
+            "Fill in `label`: 1 is not sarcastic, 3 a hint of sarcasm, 5 clearly sarcastic.",
+            "Irony counts, and so does snark: a judgement that is meant, but put as mockery.",
+        ]
+    )
+    if unit == "sentences":
+        lines += ["The last column shows each sentence in its review."]
+    if document["draw"] != "teach" and not judge:
+        lines += ["Hide the columns from scoring_id on, which show the flags."]
     if document["draw"] == "teach":
         lines += [f"Then: sasi train REVIEWS --seed {out} --out MODEL"]
+    elif lake and judge and not judge["pending"]:
+        lines += ["The lake keeps this audit for its reports."]
+    elif lake and unit == "reviews":
+        lines += [f"Then: sasi review --lake {shlex.quote(lake)} {out}"]
     else:
-        lines += [
-            "Hide those from scoring_id to stratum_per_million, which show the flags.",
-            f"Then: sasi evaluate {out}",
-        ]
+        lines += [f"Then: sasi evaluate {out}"]
     console.print("\n".join(lines), soft_wrap=True)
+
+
+def render_review(console: Console, result: ReviewResult) -> None:
+    if audit := result["audit"]:
+        share = "{value:.1%} ({low:.1%} to {high:.1%})".format(**audit["sarcastic_share"])
+        console.print(f"By {audit['labelled']:,} labels, {share} of {audit['unit']} hold sarcasm.")
+        console.print("The lake keeps this audit for its reports.")
+    if counts := result["corrections"]:
+        console.print("Confirmed {confirmed:,} and dismissed {dismissed:,}.".format(**counts))
+        if lines := counts["lapsed_lines"]:
+            listed = ", ".join([*map(str, lines[:10]), *["..."] * (len(lines) > 10)])
+            console.print(f"Passed over, as edited or removed since: lines {listed}.")

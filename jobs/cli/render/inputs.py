@@ -52,10 +52,9 @@ def render_scored(
         console.print(f"Left out:  {plural(foreign, 'review')} in other languages than English")
     if not scored["sentences"]:
         return
-    flagged = scored["sarcastic_sentences"]
-    line = f"Sarcastic: {plural(flagged, 'sentence')} ({flagged / scored['sentences']:.2%})"
+    line = f"Flagged:   {plural(scored['sarcastic_sentences'], 'sentence')}"
     if (reviews := scored.get("sarcastic_reviews")) is not None:
-        line += f" in {plural(reviews, 'review')} ({reviews / scored['reviews']:.1%})"
+        line += f" in {plural(reviews, 'review')}"
     console.print(line)
 
 

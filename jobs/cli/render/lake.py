@@ -15,10 +15,11 @@ from sasi_jobs.cli.render.inputs import (
     render_scored,
 )
 from sasi_jobs.cli.render.report import describe_change, render_top_products
-from sasi_jobs.report.wording import plural
+from sasi_jobs.report.wording import one_line, plural
 from sasi_jobs.results import (
     BackfillPreview,
     BackfillResult,
+    Digest,
     MaintainResult,
     RepairResult,
     RunPreview,
@@ -46,9 +47,6 @@ def render_run(console: Console, run: RunResult | RunPreview) -> None:
             f"Product names changed for {plural(run['left_due'], 'review')}: "
             "the next run or backfill scores them again."
         )
-    for burst in run["bursts"]:
-        line = describe_change(burst["product_title"] or burst["product_id"], burst)
-        console.print(Text(f"Burst:     {line}"), style="yellow", soft_wrap=True)
     if run["top_products"]:
         console.print()
         render_top_products(console, run["top_products"])
@@ -57,6 +55,22 @@ def render_run(console: Console, run: RunResult | RunPreview) -> None:
             f"No product has {plural(run['min_reviews'], 'review')} and a flagged sentence, "
             "so none is ranked. See --min-reviews."
         )
+    _render_digest(console, run["digest"])
+    for name, path in (("Queue:", run.get("queue")), ("Report:", run.get("report"))):
+        if path:
+            console.print(f"{name:<11}{path}", soft_wrap=True)
+
+
+def _render_digest(console: Console, digest: Digest) -> None:
+    new, flagged = plural(digest["new_reviews"], "new review"), digest["flagged_reviews"]
+    console.print(f"Tonight:   {new}, and {flagged:,} flagged to read", style="bold")
+    for burst in digest["moved"]:
+        line = describe_change(burst["product_title"] or burst["product_id"], burst)
+        console.print(Text(f"Burst:     {line}"), style="yellow", soft_wrap=True)
+    for quote in digest["quotes"]:
+        name = quote["product_title"] or quote["product_id"]
+        source = f" ({one_line(name, 40)})" if name else ""
+        console.print(Text(f'  "{one_line(quote["text"], 160)}"{source}'), soft_wrap=True)
 
 
 def _render_run_preview(console: Console, preview: RunPreview) -> None:
@@ -140,7 +154,7 @@ def render_status(console: Console, status: Document) -> None:
             model["method"] + (", interpreted" if model["interpret"] else ""),
             f"{model['threshold']:.3g}",
             f"{model['reviews']:,}",
-            _flag_rate(model),
+            _flags(model),
         )
     console.print(models)
     counts = ("read", "rejected", "scored")
@@ -149,7 +163,7 @@ def render_status(console: Console, status: Document) -> None:
     )
     for run in status["runs"]:
         figures = ("-" if run[name] is None else f"{run[name]:,}" for name in counts)
-        runs.add_row(run["run_id"], run["command"], run["outcome"], *figures, _flag_rate(run))
+        runs.add_row(run["run_id"], run["command"], run["outcome"], *figures, _flags(run))
     console.print(runs)
     if judge := status["judge"]:
         line = f"Judge: {judge['model']}, at {judge['url'] or 'no URL'}. "
@@ -172,5 +186,5 @@ def _table(title: str, words: list[str], figures: list[str]) -> Table:
     return table
 
 
-def _flag_rate(row: Document) -> str:
-    return f"{row['sarcastic_sentences'] / row['sentences']:.2%}" if row["sentences"] else "-"
+def _flags(row: Document) -> str:
+    return f"{row['sarcastic_sentences']:,}" if row["sentences"] else "-"

@@ -1,5 +1,6 @@
 """What `sasi train` made, and what `sasi explain` saw."""
 
+import shlex
 from typing import Any
 
 from rich.console import Console
@@ -7,34 +8,43 @@ from rich.padding import Padding
 from rich.table import Table
 
 from sasi_jobs.cli.render.inputs import render_inputs
-from sasi_jobs.results import TrainResult
 
 _SHOWN = 5
 
 
-def render_train(console: Console, summary: TrainResult, out: str) -> None:
+def render_train(console: Console, summary: Any, out: str) -> None:
     training = summary["training"]
-    render_inputs(console, summary)
-    console.print(
-        f"Words:     {training['corpus_words']:,}; {training['frequencies']} frequencies used"
-    )
-    console.print(f"Seed:      {training['seed']}; sentences by label, and what enrichment added")
-    for row in training["labels"]:
-        console.print(f"           {row['label']}: {row['seed']:>6,} + {row['acquired']:,}")
-    console.print(f"Patterns:  {training['patterns']:,} selected")
+    if "lake" not in summary:
+        render_inputs(console, summary)
     if trial := training.get("trial"):
-        console.print(f"Trial:     {_describe(trial)}")
+        _render_trial(console, trial)
+    else:
+        words = f"{training['corpus_words']:,}; {training['frequencies']} frequencies used"
+        console.print(f"Words:     {words}")
+        console.print(
+            f"Seed:      {training['seed']}; sentences by label, and what enrichment added"
+        )
+        for row in training["labels"]:
+            console.print(f"           {row['label']}: {row['seed']:>6,} + {row['acquired']:,}")
+        console.print(f"Patterns:  {training['patterns']:,} selected")
     console.print(f"Model:     {summary['model']['model_id']} in {out}", soft_wrap=True)
+    if "lake" in summary and trial["seed_used"]:
+        command = shlex.join(["sasi", "backfill", "--lake", summary["lake"], "--model", out])
+        console.print(f"To apply it: {command}", soft_wrap=True)
 
 
-def _describe(trial: dict[str, Any]) -> str:
-    if trial["auc_before"] is None:
-        return "the seed is too small to test on, and was used untested"
-    outcome = "was used" if trial["seed_used"] else "did not help, so its labels were not used"
-    return (
-        f"AUC on held-back seed rows went from {trial['auc_before']:.3f} to"
-        f" {trial['auc_after']:.3f}; the seed {outcome}"
-    )
+def _render_trial(console: Console, trial: dict[str, Any]) -> None:
+    console.print("Labels:    {sentences:,} sentences, {sarcastic:,} sarcastic".format(**trial))
+    figures = "log loss {loss_before:.3f} before, {loss_after:.3f} after"
+    if trial["average_precision_before"] is not None:
+        precision = "{average_precision_before:.3f} before, {average_precision_after:.3f} after"
+        figures = f"average precision {precision}; {figures}"
+    console.print(f"Held back: {figures.format(**trial)}", soft_wrap=True)
+    if trial["seed_used"]:
+        line = "Flags on sincere labels: {wrong_flags_before:,} before, {wrong_flags_after:,} after"
+        console.print(line.format(**trial))
+    else:
+        console.print("The new model is no better, so the old one is kept.")
 
 
 def render_explanation(console: Console, result: dict[str, Any]) -> None:

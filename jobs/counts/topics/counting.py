@@ -8,11 +8,16 @@ from typing import Any
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from sasi_jobs.counts.flagged import best_quotes, with_cuts_marked
+from sasi_jobs.counts.flagged import MAX_QUOTE_LENGTH, best_quotes, with_cuts_marked
 from sasi_jobs.counts.topics.terms import Topic, as_words
 from sasi_jobs.runtime.versions import to_arrow
 
 QUOTES_PER_TOPIC, FAMILIES_PER_TOPIC, TOPICS_PER_FAMILY = 3, 5, 3
+_COUNTS = ("sentences", "dated", "recent")
+# How well a sentence shows its topic. With none of these, it is counted and never quoted.
+_BY_THE_JUDGE, _NAMES_IT, _FOLLOWS_IT = 3, 2, 1
+# A sentence of so few words leans on the one before it, as "Brilliant." does.
+_FRAGMENT = 4
 
 
 @dataclass(frozen=True)
@@ -24,17 +29,23 @@ class TopicCounts:
 
 
 def count_topics(
-    flagged: DataFrame, topics: Sequence[Topic], period: Column, families: DataFrame
+    flagged: DataFrame,
+    topics: Sequence[Topic],
+    period: Column,
+    is_recent: Column,
+    families: DataFrame,
 ) -> TopicCounts:
     """`period` names a sentence's. Only the `families` with these `family_id`s are told apart."""
     if not topics:
         return TopicCounts()
-    rows = to_arrow(_count(flagged, topics, period, families)).to_pylist()
+    rows = to_arrow(
+        _count(flagged.withColumn("is_recent", is_recent), topics, period, families)
+    ).to_pylist()
     cells = defaultdict(list)
     for row in sorted(
         rows, key=lambda row: (-row["sentences"], row["key"], row["place"], row["topic"])
     ):
-        cells[row["topic"], row["scope"]].append(row | {"quote": with_cuts_marked(row["quote"])})
+        cells[row["topic"], row["scope"]].append(row | {"quote": _shown(row["quote"])})
     overall, by_family = [], defaultdict(list)
     for number, topic in enumerate(topics):
         whole, periods, owners = (cells[number, scope] for scope in ("all", "period", "family"))
@@ -44,8 +55,8 @@ def count_topics(
             {
                 "topic": topic.name,
                 "words": list(topic.terms),
-                "sentences": whole[0]["sentences"] if whole else 0,
-                "quotes": [row["quote"] for row in whole],
+                **{name: whole[0][name] if whole else 0 for name in _COUNTS},
+                "quotes": [row["quote"] for row in whole if row["quote"]],
                 "by_period": [
                     _cell(row, "period", row["key"])
                     for row in sorted(periods, key=lambda r: r["key"])
@@ -60,24 +71,33 @@ def count_topics(
 def _count(
     flagged: DataFrame, topics: Sequence[Topic], period: Column, families: DataFrame
 ) -> DataFrame:
-    def numbers(text: str) -> Column:
-        held = (F.when(topic.is_in(F.col(text)), number) for number, topic in enumerate(topics))
-        return F.array_compact(F.array(*held))
+    def fit(topic: Topic) -> Column:
+        is_fragment = F.size(F.split(F.trim("within"), " ")) <= _FRAGMENT
+        is_brief = F.length("previous") <= MAX_QUOTE_LENGTH
+        return (
+            F.when(topic.is_complaint(F.col("about")), _BY_THE_JUDGE)
+            .when(F.col("about").isNotNull() & F.lit(bool(topic.complaints)), None)
+            .when(topic.is_in(F.col("within")), _NAMES_IT)
+            .when(is_fragment & is_brief & topic.is_in(F.col("before")), _FOLLOWS_IT)
+            .when(topic.is_in(F.col("around")), 0)
+        )
 
     known = F.broadcast(families.select("family_id", F.col("family_id").alias("listed")))
+    texts = {"around": "passage", "within": "text", "before": "previous"}
     worded = flagged.join(known, "family_id", "left").withColumns(
-        {"around": as_words(F.col("passage")), "within": as_words(F.col("text"))}
+        {name: as_words(F.col(text)) for name, text in texts.items()}
     )
-    found = worded.withColumn("named", numbers("within")).withColumn(
-        "topic", F.explode(numbers("around"))
-    )
+    fits = F.posexplode(F.array(*map(fit, topics))).alias("topic", "fit")
+    found = worded.select("*", fits).dropna(subset="fit")
     scopes = {"all": F.lit(""), "period": period, "family": F.col("listed")}
     keys = (F.struct(F.lit(name).alias("scope"), key.alias("key")) for name, key in scopes.items())
     scoped = found.select("*", F.inline(F.array(*keys))).dropna(subset="key")
     most = F.when(F.col("scope") == "all", QUOTES_PER_TOPIC).otherwise(1)
-    # A quote that itself names the topic shows why it is there.
-    names_it = F.array_contains("named", F.col("topic"))
-    quoted = best_quotes(scoped, ["topic", "scope", "key"], most, names_it)
+    cell = ["topic", "scope", "key"]
+    dated = scoped.groupBy(*cell).agg(
+        F.count("date").alias("dated"), F.count_if("is_recent").alias("recent")
+    )
+    quoted = best_quotes(scoped, cell, most, "fit", "previous").join(dated, cell, "inner")
 
     def place(among: str, ties: str) -> Column:
         window = Window.partitionBy("scope", among).orderBy(F.desc("sentences"), ties)
@@ -91,8 +111,15 @@ def _count(
     return quoted.withColumn("is_shown", is_shown).where("is_shown")
 
 
+def _shown(quote: dict[str, Any]) -> dict[str, Any] | None:
+    """`lead` is the sentence before it, where only that names the topic."""
+    fit, previous = quote.pop("fit"), quote.pop("previous")
+    lead = previous if fit == _FOLLOWS_IT else None
+    return with_cuts_marked(quote) | {"lead": lead} if fit else None
+
+
 def _cell(row: dict[str, Any], name: str, value: str) -> dict[str, Any]:
-    return {name: value, "sentences": row["sentences"], "quote": row["quote"]}
+    return {name: value} | {key: row[key] for key in (*_COUNTS, "quote")}
 
 
 def _largest_first(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -21,6 +21,11 @@ class Topic:
 
     name: str
     terms: tuple[str, ...]
+    # The judge's words for it, if it was made from those.
+    complaints: tuple[str, ...] = ()
+
+    def is_complaint(self, about: Column) -> Column:
+        return about.isin(*self.complaints) if self.complaints else self.is_in(as_words(about))
 
     def is_in(self, words: Column) -> Column:
         """`words` are from `as_words`."""
@@ -31,6 +36,10 @@ def as_words(text: Column) -> Column:
     """Lower case, with a single space on each side of every word and no other marks."""
     spaced = F.concat(F.lit(" "), F.lower(text), F.lit(" "))
     return F.regexp_replace(spaced, r"[^\p{L}\p{N}]+", " ")
+
+
+def words_in(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
 
 
 def singular(term: str) -> str:

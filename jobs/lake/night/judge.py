@@ -8,7 +8,6 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
-from sasi_core.models.base.model import Model
 from sasi_jobs.lake.job import Job
 from sasi_jobs.lake.tables.joins import broadcast_if_few, join_on_key
 from sasi_jobs.lake.tables.lake import Lake
@@ -20,9 +19,7 @@ from sasi_jobs.scoring.judge.judge import Judge
 from sasi_jobs.scoring.judge.pending import IS_PENDING, passages
 
 
-def open_judge(lake: Lake, chosen: Model | None) -> Judge | None:
-    """That of the `chosen` model, or else the lake's."""
-    name = chosen.judge if chosen else lake.manifest.judge
+def open_judge(lake: Lake, name: str | None) -> Judge | None:
     if not name:
         if lake.settings.judge_url and lake.settings.judge is None:
             raise InputError("--judge-url needs --judge, the name of the model.")

@@ -8,13 +8,12 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
-from sasi_core.models.base.model import Model, Options
-from sasi_core.models.loading import from_contents
-from sasi_core.schema import REVIEW
+from sasi_core.models.base.model import Model
 from sasi_jobs.counts.ranking import MIN_REVIEWS
 from sasi_jobs.lake import erase, export, models
 from sasi_jobs.lake.job import Job
 from sasi_jobs.lake.keys import read_keys
+from sasi_jobs.lake.night import morning
 from sasi_jobs.lake.night.bursts import MIN_FLAGGED, find_bursts
 from sasi_jobs.lake.night.compare import Rules
 from sasi_jobs.lake.night.count import count
@@ -31,6 +30,7 @@ from sasi_jobs.lake.tables.history import History
 from sasi_jobs.lake.tables.joins import join_on_key
 from sasi_jobs.lake.tables.lake import Lake
 from sasi_jobs.lake.tables.schema import KEY, STORE_COUNTS
+from sasi_jobs.lake.training import trained_like
 from sasi_jobs.lake.turns import recorded, turn
 from sasi_jobs.results import RunPreview, RunResult
 from sasi_jobs.runtime import progress
@@ -57,11 +57,14 @@ def run(
     dry_run: bool = False,
     settings: Settings | None = None,
     min_reviews: int = MIN_REVIEWS,
+    queue: Location | None = None,
+    report: Location | None = None,
 ) -> RunResult | RunPreview:
     """`sasi run` on a session that has Delta Lake. Returns what `--json` prints."""
     sources, settings = _as_sources(reviews), settings or Settings()
     listed = str(products) if isinstance(products, PathLike) else products
     check_options(sources is not None, full_snapshot=full_snapshot, train=train, seed=seed)
+    morning.check_names(queue, report)
     opened = Lake(spark, str(lake), settings, create=sources is not None or listed is not None)
     given = {"products": listed, "model": model, "out": out, "delete": delete, "seed": seed}
     rules = Rules(full_snapshot, take_older, force)
@@ -72,7 +75,7 @@ def run(
     with nullcontext() if dry_run else recorded(job), ExitStack() as kept, ExitStack() as exporting:
         # Whatever may be refused, and the slow reading, come before the lock.
         chosen = models.resolve_for_run(opened, model) if models.is_chosen(opened, model) else None
-        job.judge = open_judge(opened, chosen)
+        job.judge = open_judge(opened, chosen.judge if chosen else opened.manifest.judge)
         if settings.catalog_schema:
             catalog.require_free(spark, settings.catalog_schema, opened.public)
         keys = None if delete is None else read_keys(spark, delete, settings.columns)
@@ -91,7 +94,7 @@ def run(
                 raise InputError("\n".join([*plan.doubts, "Nothing was changed."]))
             if chosen and model is None:  # Options go with whichever model is current by now.
                 chosen = models.resolve(opened, None)
-            job.judge = open_judge(opened, chosen)
+            job.judge = open_judge(opened, chosen.judge if chosen else opened.manifest.judge)
             is_new = chosen and chosen.scoring_id != opened.manifest.current
             if will_score := plan.totals["written"] or is_new:
                 require_workers(spark, chosen or models.resolve(opened, None))
@@ -102,7 +105,7 @@ def run(
             with progress.stage("Storing what is new", spark):
                 store(job, plan)
             left_due = score(
-                job, plan, _trained(opened, chosen, _describe(seed)) if train else chosen
+                job, plan, trained_like(opened, chosen, _describe(seed)) if train else chosen
             )
             erase.delete_the_bytes(job)
             count(job)
@@ -111,8 +114,15 @@ def run(
                 exporting.close()
             totals = summarise(job, min_reviews)
             may_burst = has_history and job.counts["sarcastic_sentences"] >= MIN_FLAGGED
+            bursts = find_bursts(job) if may_burst else []
             summary: RunResult = {
-                "bursts": find_bursts(job) if may_burst else [],
+                "bursts": bursts,
+                "digest": {
+                    "new_reviews": job.counts["new"],
+                    "flagged_reviews": totals.pop("flagged_reviews"),
+                    "moved": bursts,
+                    "quotes": totals.pop("quotes"),
+                },
                 **job.finish(),
                 "layouts": inputs.layouts if inputs else [],
                 "counts": {name: job.counts[name] for name in STORE_COUNTS},
@@ -123,6 +133,7 @@ def run(
             }
     if settings.catalog_schema:
         catalog.register(spark, settings.catalog_schema, opened.public)
+    morning.write(opened, summary, queue, report)
     return summary
 
 
@@ -143,23 +154,6 @@ def _preview(job: Job, plan: Plan, chosen: Model | None) -> RunPreview:
             due = due.where("state IN ('new', 'edited')").union(join_on_key(again, held, "anti"))
         preview["judge"] = judges_work(lake, model, due, plan.products)
     return preview
-
-
-def _trained(lake: Lake, like: Model | None, seed: str | None) -> Model:
-    """A model of the same method, with the same options, fitted on all stored reviews."""
-    from sasi_jobs.training.job import train_model
-
-    if not lake.reviews.exists():
-        raise InputError(f"{lake.uri}: the lake has no reviews to train on.")
-    like, settings = like or models.resolve(lake, None), lake.settings
-    reviews = lake.reviews.read().select(*REVIEW.names, "content_hash")
-    products = lake.products.read().drop("price_history", "written_by")
-    fitted = train_model(lake.spark, reviews, products, settings, method=like.method, seed=seed)
-    # A threshold belongs to the model it was chosen for, so it is not handed down.
-    options = Options(
-        settings.threshold, like.screen, like.interpret, settings.base_model, like.judge
-    )
-    return from_contents(fitted.contents, options)
 
 
 def check_options(

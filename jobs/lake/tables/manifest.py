@@ -72,6 +72,8 @@ class Choices(BaseModel):
     absent_roles: list[str] = []
     # How each header that the lake has met is read.
     sources: list[Source] = []
+    # What each audit found, the latest last.
+    audits: list[dict[str, Any]] = []
 
     @model_validator(mode="before")
     @classmethod

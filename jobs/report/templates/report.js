@@ -1,37 +1,47 @@
-// Sorting, search and paging. Every row is already in the page, which also reads without this.
+// Sorting, search, paging and the open product. Every row is already in the page.
 (() => {
   "use strict";
+  const folded = [];
+  addEventListener("beforeprint", () => {
+    folded.push(...document.querySelectorAll("details.prints:not([open])"));
+    for (const details of folded) details.open = true;
+  });
+  addEventListener("afterprint", () => {
+    for (const details of folded.splice(0)) details.open = false;
+  });
+
   const table = document.getElementById("families");
   if (!table) return;
 
   const FIRST_PAGE = 20;
   const FURTHER_PAGE = 100;
-  const [search, count, more, tip] = ["search", "count", "more", "tip"].map((id) =>
+  const [search, count, more, tip, dialog] = ["search", "count", "more", "tip", "product"].map((id) =>
     document.getElementById(id),
   );
   const headings = [...table.tHead.rows[0].cells];
   const ranked = [...table.tBodies[0].rows];
   const collator = new Intl.Collator(undefined, { numeric: true });
-  const fold = (text) => text.normalize("NFD").replace(/\p{Mn}/gu, "").toLowerCase();
+  const fold = (text) => text.normalize("NFKD").replace(/[\p{Mn}'‘’`ʼ"“”]/gu, "").toLowerCase();
   const nameOf = (row) => row.querySelector(".name").textContent;
-  const searchable = new Map(
-    ranked.map((row) => [
-      row,
-      fold(`${nameOf(row)} ${row.querySelector(".about").textContent} ${row.dataset.ids}`),
-    ]),
-  );
+  const wordsOf = (row) => [...row.querySelectorAll(".name, .about, .tags")].map((x) => x.textContent);
+  const searchable = new Map(ranked.map((row) => [row, fold(`${wordsOf(row).join(" ")} ${row.dataset.ids}`)]));
   let rows = ranked;
   let limit = FIRST_PAGE;
+  // The link that opened the product, if it was opened from this page.
+  let opener = null;
 
   function show() {
     const words = fold(search.value).split(/\s+/);
     const matching = rows.filter((row) => words.every((word) => searchable.get(row).includes(word)));
-    const shown = new Set(matching.slice(0, limit));
-    for (const row of rows) row.hidden = !shown.has(row);
-    more.hidden = shown.size === matching.length;
-    count.value = matching.length
-      ? `${shown.size.toLocaleString("en")} of ${matching.length.toLocaleString("en")} shown`
-      : "No product matches";
+    const places = new Map(matching.map((row, place) => [row, place]));
+    for (const row of rows) {
+      row.hidden = !places.has(row);
+      // Not hidden, so that they are printed.
+      row.classList.toggle("later", places.get(row) >= limit);
+    }
+    more.hidden = matching.length <= limit;
+    const shown = Math.min(limit, matching.length).toLocaleString("en");
+    count.value = matching.length ? `${shown} of ${matching.length.toLocaleString("en")} shown` : "No product matches";
   }
 
   // Unknown values go last either way, and prices are compared only within a currency.
@@ -57,52 +67,63 @@
     show();
   }
 
-  function linkedRow(event) {
+  const rowAt = (target) => (target?.startsWith("#p-") ? document.getElementById(target.slice(1)) : null);
+  const linkedRow = (link) => link && rowAt(link.getAttribute("href") ?? link.getAttribute("xlink:href"));
+
+  // The address says which product is open, so Back closes it and a link leads to it.
+  function follow() {
+    const row = rowAt(location.hash);
+    if (!row) return dialog.close();
+    const title = Object.assign(document.createElement("h2"), { id: "product-name", textContent: nameOf(row) });
+    const parts = [".about", ".lines"].map((name) => row.querySelector(name).cloneNode(true));
+    dialog.lastElementChild.replaceChildren(title, ...parts);
+    if (!dialog.open) dialog.showModal();
+    dialog.scrollTop = 0;
+  }
+
+  dialog.addEventListener("close", () => {
+    if (dialog.open) return;
+    const row = rowAt(location.hash);
+    if (row && opener) return history.back(), opener.focus();
+    if (row) {
+      history.replaceState(null, "", location.href.split("#")[0]);
+      search.value = "";
+      limit = Math.max(limit, rows.indexOf(row) + 1);
+      show();
+    }
+    (row?.querySelector(".name") ?? opener)?.focus();
+  });
+  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
+  addEventListener("popstate", follow);
+  document.addEventListener("click", (event) => {
     const link = event.target.closest("a");
-    const target = link && (link.getAttribute("href") ?? link.getAttribute("xlink:href"));
-    return target && /^#p\d+$/.test(target) ? document.getElementById(target.slice(1)) : null;
-  }
-
-  function reveal(row) {
-    search.value = "";
-    limit = Math.max(limit, rows.indexOf(row) + 1);
-    show();
-    table.querySelector(".chosen")?.classList.remove("chosen");
-    row.classList.add("chosen");
-    row.querySelector("details")?.setAttribute("open", "");
-    // Or the next Tab would go back to the link.
-    row.tabIndex = -1;
-    row.focus({ preventScroll: true });
-    row.scrollIntoView({ block: "center" });
-  }
-
+    const row = linkedRow(link);
+    if (!row || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    tip.hidden = true;
+    opener = link;
+    history.pushState(null, "", `#${row.id}`);
+    follow();
+  });
+  document.addEventListener("mouseover", (event) => {
+    const row = event.target.closest("svg") && linkedRow(event.target.closest("a"));
+    tip.hidden = !row;
+    if (!row) return;
+    tip.textContent = `${nameOf(row)} · ${row.querySelector("[data-label=Reviews]").textContent} reviews`;
+    tip.style.left = `${Math.max(8, Math.min(event.clientX + 12, innerWidth - 300))}px`;
+    tip.style.top = `${event.clientY + 16}px`;
+  });
   for (const heading of headings) heading.addEventListener("click", () => sortBy(heading));
   search.addEventListener("input", () => {
     limit = FIRST_PAGE;
     show();
   });
   more.addEventListener("click", () => {
-    const waiting = rows.filter((row) => row.hidden);
+    const first = table.querySelector(".later .name");
     limit += FURTHER_PAGE;
     show();
-    const first = waiting.find((row) => !row.hidden);
-    first.tabIndex = -1;
     first.focus({ preventScroll: true });
   });
-  document.addEventListener("click", (event) => {
-    const row = linkedRow(event);
-    if (!row) return;
-    event.preventDefault();
-    tip.hidden = true;
-    reveal(row);
-  });
-  document.addEventListener("mouseover", (event) => {
-    const row = event.target.closest("svg") && linkedRow(event);
-    tip.hidden = !row;
-    if (!row) return;
-    tip.textContent = `${nameOf(row)} · ${row.cells[1].textContent} reviews`;
-    tip.style.left = `${Math.max(8, Math.min(event.clientX + 12, innerWidth - 300))}px`;
-    tip.style.top = `${event.clientY + 16}px`;
-  });
   show();
+  follow();
 })();

@@ -15,6 +15,7 @@ import pyarrow as pa
 from sasi_core import schema
 from sasi_core.errors import InputError
 from sasi_core.judge.passages import judge_id
+from sasi_core.models.base import correction
 from sasi_core.models.base.contents import Contents
 from sasi_core.models.base.reviews import as_ratings, as_reviews, column, languages_of, stars_of
 from sasi_core.patterns.word_classes import WordClasses
@@ -132,9 +133,18 @@ class Model(ABC):
 
         return Rewriter(self._rewriter_files())
 
-    @abstractmethod
     def predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
         """`ratings` has an entry per input row: 1 to 5, or NaN."""
+        scores, contents = self._predict(sentences, ratings), self.contents
+        if (weights := contents.arrays.get(correction.ARRAY)) is None:
+            return scores
+        by = correction.shifts(weights, contents.fitted[correction.ARRAY], sentences.tokens)
+        own, text = (correction.shifted(values, by) for values in scores[:2])
+        return Scores(own, text, scores.is_irony)
+
+    @abstractmethod
+    def _predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
+        """Before any correction."""
 
     def text_logits(self, sentences: Sentences) -> np.ndarray:
         unrated = np.full(len(sentences.starts) - 1, np.nan)

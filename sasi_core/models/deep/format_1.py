@@ -15,7 +15,7 @@ class Format1DeepModel(DeepModel):
     def passages(self, sentences: Sentences, sent: np.ndarray) -> Iterator[Passage]:
         return map(self.cutter(sentences).alone, np.flatnonzero(sent).tolist())
 
-    def predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
+    def _predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
         signals = self.hybrid.signals(sentences)
         quick = calibrated(self.hybrid.calibration, signals, sentences, ratings)
         sent, share = self.screened(quick.text_probability), self.contents.settings["hybrid_share"]

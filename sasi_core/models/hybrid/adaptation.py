@@ -1,32 +1,33 @@
-"""Fits a small correction to the linear weights of `hybrid`."""
+"""Gives `hybrid` a corpus's word classes, patterns and tone. Its sentences keep their scores."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from sasi_core.examples import TARGETS, Examples
-from sasi_core.models.base.learning import (
-    ANCHOR_IMPORTANCE,
-    FOLDS,
-    CorpusFindings,
-    Rows,
-    fit_correction,
-    folds,
-    verdict,
-)
-from sasi_core.models.base.signals import IRONY, PLEASED, SARCASTIC, calibrated, logistic
-from sasi_core.models.hybrid import ngrams
+from sasi_core.models.base import correction, ngrams
+from sasi_core.models.base.learning import Rows, fit_correction
+from sasi_core.models.base.signals import IRONY, PLEASED, logistic
 from sasi_core.models.hybrid.model import HybridModel
 from sasi_core.patterns.phrases import PatternIndex
+from sasi_core.patterns.word_classes import WordClasses
 from sasi_core.text.sentences import Sentences, split_reviews
 
 _PATTERN_SCALE = 0.3  # a matched pattern may move about as far as an n-gram
-_ACQUIRED_IMPORTANCE = 0.05  # an inherited label is often wrong
+_ANCHOR_IMPORTANCE = 0.3
 _SENTIMENT_IMPORTANCE = 0.1
 _BUCKETS = 1 << ngrams.BITS
+
+
+@dataclass(frozen=True)
+class CorpusFindings:
+    classes: WordClasses
+    patterns: list[str]
+    # A sample.
+    reviews: pa.Table
 
 
 def adapt_hybrid(
@@ -39,22 +40,15 @@ def adapt_hybrid(
         *(m.signals(corpus) for m in (shipped, model)),
     )
     anchors = [
-        Rows(features, after[:, n], logistic(before[:, n]), np.full(len(corpus), ANCHOR_IMPORTANCE))
+        Rows(
+            features, after[:, n], logistic(before[:, n]), np.full(len(corpus), _ANCHOR_IMPORTANCE)
+        )
         for n in range(IRONY + 1)
     ]
     stars = findings.reviews["rating"].to_numpy()[corpus.row_of]
     sentiment = Rows(features, after[:, PLEASED], stars > 3, _balanced(stars))
     taught: list[list[Rows]] = [[], [], [sentiment], []]
     with threadpool_limits(1):  # threads would change the order of sums, and so the model_id
-        if findings.seed is not None and findings.acquired is not None:
-            seed = _labelled(model, findings.seed, 1.0)
-            trial = _trial(model, findings.seed, seed, anchors[SARCASTIC])
-            provenance = provenance | {"trial": trial}
-            if trial["seed_used"]:
-                taught[SARCASTIC] = [
-                    seed,
-                    _labelled(model, findings.acquired, _ACQUIRED_IMPORTANCE),
-                ]
         change = np.column_stack(
             [fit_correction([a, *more]) for a, more in zip(anchors, taught, strict=True)]
         )
@@ -85,13 +79,10 @@ def _with_patterns(model: HybridModel, findings: CorpusFindings) -> HybridModel:
 
 
 def _features(model: HybridModel, sentences: Sentences) -> sparse.csr_array:
-    buckets, offsets = ngrams.buckets(sentences.tokens)
-    values = np.repeat(ngrams.scales(sentences.tokens), np.diff(offsets))
-    grams = sparse.csr_array((values, buckets, offsets), (len(sentences), _BUCKETS))
     pairs = PatternIndex(model.patterns, model.classes).find(sentences.tokens)
     shape = len(sentences), len(model.patterns)
     matches = sparse.csr_array((np.full(len(pairs[0]), _PATTERN_SCALE), pairs), shape)
-    return sparse.hstack([grams, matches], "csr")
+    return sparse.hstack([correction.features(sentences.tokens), matches], "csr")
 
 
 def _balanced(stars: np.ndarray) -> np.ndarray:
@@ -99,25 +90,3 @@ def _balanced(stars: np.ndarray) -> np.ndarray:
     sides = [stars > 3, stars < 3]
     fewer = min(side.sum() for side in sides)
     return np.sum([side * _SENTIMENT_IMPORTANCE * fewer / max(side.sum(), 1) for side in sides], 0)
-
-
-def _labelled(model: HybridModel, examples: Examples, importance: float) -> Rows:
-    return Rows(
-        _features(model, examples.sentences),
-        model.signals(examples.sentences)[:, SARCASTIC],
-        TARGETS[examples.labels],
-        np.full(len(examples), importance),
-    )
-
-
-def _trial(model: HybridModel, examples: Examples, seed: Rows, anchor: Rows) -> dict[str, Any]:
-    fold, before = folds(examples), model.signals(examples.sentences)
-    after = before.copy()
-    for held_back in (fold == number for number in range(FOLDS)):
-        change = fit_correction([anchor, seed.take(~held_back)])
-        after[held_back, SARCASTIC] += seed.features[held_back] @ change
-    unrated = np.full(len(examples), np.nan)
-    scores = (
-        calibrated(model.calibration, s, examples.sentences, unrated) for s in (before, after)
-    )
-    return verdict(examples.labels, *(each.text_probability for each in scores))

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from sasi_core.models.base import ngrams
 from sasi_core.models.base.contents import Contents
 from sasi_core.models.base.model import Model, Options, Scores
 from sasi_core.models.base.signals import IRONIC_PASSAGE, IRONY, SARCASTIC, calibrated
 from sasi_core.models.base.word_effects import word_effects
-from sasi_core.models.hybrid import ngrams
 from sasi_core.models.hybrid.windows import Windows
 from sasi_core.patterns.exact import ExactMatcher
 from sasi_core.patterns.word_classes import WordClasses
@@ -53,7 +53,7 @@ class HybridModel(Model):
         """A row of logits per sentence, from its own text alone."""
         return sum(self.views(sentences).values(), np.zeros((len(sentences), self._signal_count)))
 
-    def predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
+    def _predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
         return calibrated(self.calibration, self.signals(sentences), sentences, ratings)
 
     def evidence(self, sentences: Sentences) -> list[dict[str, Any]]:

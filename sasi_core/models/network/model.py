@@ -63,9 +63,9 @@ class NetworkModel(Model):
         inner = {"settings": hybrid.settings, "fitted": hybrid.fitted}
         return replace(outline, fitted=outline.fitted | {"hybrid": inner}, arrays=arrays)
 
-    def with_parts(self, hybrid: HybridModel, learnt: Weights, provenance: dict[str, Any]) -> Self:
+    def with_hybrid(self, hybrid: HybridModel, provenance: dict[str, Any]) -> Self:
         outline = replace(self.contents, provenance=provenance)
-        contents = self.assemble(outline, hybrid.contents, learnt)
+        contents = self.assemble(outline, hybrid.contents, self.learnt)
         return type(self)(contents, Options(base_model=self.base_folder))
 
     @abstractmethod
@@ -105,7 +105,7 @@ class NetworkModel(Model):
         screen = self.contents.settings.get("screen") if self.screen is None else self.screen
         return probabilities > (-1 if screen is None else screen)
 
-    def predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
+    def _predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
         signals = self.hybrid.signals(sentences)
         quick = calibration.calibrated(self.hybrid.calibration, signals, sentences, ratings)
         # Each probability has its own screen, or the rating would reach `text_probability`.

@@ -75,7 +75,7 @@ class PaperModel(Model):
         votes = (weights * self.labels[nearest]).sum(axis=1)
         return np.divide(votes, total, out=np.ones(len(total)), where=total > 0).round(12)
 
-    def predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
+    def _predict(self, sentences: Sentences, ratings: np.ndarray) -> Scores:
         votes = [self.vote(self.neighbours.nearest(part)[0]) for part in self.vectors(sentences)]
         probability = (np.concatenate([np.empty(0), *votes]) - 1) / 4
         return Scores(probability, probability)

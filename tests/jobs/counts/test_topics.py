@@ -4,6 +4,7 @@ import pytest
 from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
+from sasi_jobs.counts.topics.complaints import from_complaints
 from sasi_jobs.counts.topics.discovery import discover
 from sasi_jobs.counts.topics.terms import as_words, read_topics, topic_of
 
@@ -52,3 +53,21 @@ def test_a_file_of_topics_is_read_and_a_bad_one_refused(tmp_path):
         read_topics(str(path))
     with pytest.raises(InputError, match="no word"):
         topic_of("odd", ["?!"])
+
+
+def test_the_judges_words_are_merged_over_spellings_and_the_trade_is_left_out():
+    counts = {"battery": 3, "Batteries": 2, "battery life": 4, "wi-fi": 2, "WiFi": 3, "kettle": 9}
+    counts |= {
+        "customer service": 5,
+        "poor customer service": 3,
+        "leaking": 2,
+        "leaks": 1,
+        "lid": 1,
+    }
+    found = {topic.name: set(topic.complaints) for topic in from_complaints(counts, ["Kettle"])}
+    assert found == {
+        "battery": {"battery", "Batteries", "battery life"},
+        "customer service": {"customer service", "poor customer service"},
+        "WiFi": {"WiFi", "wi-fi"},
+        "leaking": {"leaking", "leaks"},
+    }

@@ -25,7 +25,7 @@ def test_estimates_are_weighted_by_the_rows_that_were_filled(sasi, path, size):
     path.write_text(sheet().replace(",1000,", f",{size},"))
     audit = json.loads(sasi("evaluate", path, "--json").stdout)["audit"]
     assert audit == estimate_from_file(str(path))
-    assert (audit["sentences"], audit["precision"]["value"]) == (9, 0.75)
+    assert (audit["labelled"], audit["precision"]["value"]) == (9, 0.75)
     assert audit["recall"]["low"] < audit["recall"]["value"] == pytest.approx(30 / 230)
 
 
@@ -45,7 +45,7 @@ def test_the_papers_draw_also_gives_its_unweighted_table(sasi, path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (sheet("audit-v2"), "newer sasi"),
+        (sheet("audit-v3"), "newer sasi"),
         (sheet().replace(",40,", ",41,", 1), "line 3: this row is of another draw"),
         (sheet().replace("rest", "other", 1), "line 6: stratum is 'other'"),
         (sheet().partition("5,Fine")[0], "stand for 40 of 1,040 sentences"),

@@ -1,9 +1,8 @@
-from collections import Counter
-
 import pyarrow as pa
 import pytest
+from scored_frames import flat, review, sentence
 
-from sasi_jobs.labelling import drawing
+from sasi_jobs.labelling import auditing, drawing
 from sasi_jobs.labelling.context import with_reviews
 from sasi_jobs.runtime.versions import from_arrow
 
@@ -31,19 +30,18 @@ def keys(rows):
     return {row["review_id"] for row in rows}
 
 
-def test_an_audit_repeats_under_any_partitioning_and_changes_with_the_salt(scores):
-    rows = drawing.draw_for_audit(drawing.candidates(scores, ""), 60)
-    # The spread sqrt(p(1 - p)) of the 1,900 unflagged is halved near 0.49.
-    assert Counter((row["stratum"], row["stratum_size"]) for row in rows) == {
-        ("flagged", 100): 20,
-        ("near", 914): 20,
-        ("rest", 986): 20,
-    }
-    assert all(0.49 <= row["probability"] < 0.95 for row in rows if row["stratum"] == "near")
-    means = {row["stratum"]: row["stratum_per_million"] for row in rows}
-    assert (means["flagged"], means["rest"]) == (974_750, 246_250)
-    assert drawing.draw_for_audit(drawing.candidates(scores.repartition(3), ""), 60) == rows
-    assert len(keys(drawing.draw_for_audit(drawing.candidates(scores, "b"), 60)) & keys(rows)) < 20
+def test_an_audit_repeats_under_any_partitioning_and_weighs_back_to_the_corpus(spark):
+    likely = [review("a", f"likely-{n}-id", flagged=1) for n in range(200)]
+    plain = [sentence("Fine.", probability=0.009)]
+    reviews = likely + [review("a", f"plain-{n}-id", sentences=plain) for n in range(1800)]
+    frame = flat(spark, reviews + [each | {"product_id": "b"} for each in likely])
+    rows = auditing.draw(frame, 200, "")
+    assert {row["population"] for row in rows} == {2000}
+    # Their roots are 0.95 and 0.095.
+    assert 85 < sum(row["flags"] for row in rows) < 125
+    assert sum(row["weight_per_thousand"] for row in rows) == pytest.approx(2e6, rel=0.2)
+    assert keys(auditing.draw(frame.repartition(3), 200, "")) == keys(rows)
+    assert len(keys(auditing.draw(frame, 200, "b")) & keys(rows)) < 90
 
 
 def test_a_sentence_is_shown_in_its_review(spark):

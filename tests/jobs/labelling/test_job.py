@@ -47,6 +47,7 @@ def test_a_filled_sheet_is_a_seed_and_is_never_overwritten(sasi, scored, tmp_pat
         zip(SENTENCES, [5, 1, 1], strict=True)
     )
     assert {row["brand"] for row in seed} == {"Zorbex"}
+    assert {row["in_review"] for row in read(sheet)} == {f"⟦{text}⟧" for text in SENTENCES}
 
     before = sheet.read_bytes()
     again = sasi("label", scored, "--out", sheet)
@@ -59,9 +60,9 @@ def test_a_filled_audit_gives_the_precision(sasi, scored, tmp_path):
     assert sasi("label", "--scores", scored, "--audit", "--out", sheet).exit_code == 0
     fill(sheet, lambda row: 5 if "great" in row["text"] else 1)
     found = estimate_from_file(str(sheet))
-    assert (found["sentences"], found["precision"]["value"]) == (30, pytest.approx(1 / 3))
+    assert (found["labelled"], found["precision"]["value"]) == (30, pytest.approx(1 / 3))
     assert found["sarcastic_share"] == dict.fromkeys(("value", "low", "high"), pytest.approx(1 / 3))
-    assert {row["in_review"] for row in read(sheet)} == {f"⟦{text}⟧" for text in SENTENCES}
+    assert (found["unit"], found["read_by"]) == ("reviews", None)
     assert "For a precision of 0.5, use --threshold" in (
         sasi("evaluate", sheet, "--precision", 0.5).stdout
     )

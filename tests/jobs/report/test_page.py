@@ -1,22 +1,24 @@
+import io
 import json
+import re
 import shutil
 from datetime import date
 
 import pytest
-from playwright.sync_api import sync_playwright
-from scored_frames import SCORINGS, THRESHOLDS, batch, flat, nested, products, review, sentence
+from playwright.sync_api import expect, sync_playwright
+from pypdf import PdfReader
+from scored_frames import SCORINGS, batch, flat, nested, products, review, sentence
 
 from sasi_core.errors import InputError
 from sasi_jobs.counts.days import DayRange
-from sasi_jobs.report import accuracy, aggregation, choice, page
-from sasi_jobs.report.document import build_document
+from sasi_jobs.report import choice, page
 from sasi_jobs.report.job import write_report
 from sasi_jobs.report.questions import Questions
 from sasi_jobs.report.selection import Selection
 
 MARKUP = '</script><img src="x" onerror="document.title=1"> {{ 7 * 7 }} & <b>bold</b>'
 SHARED = batch("snide", 30, 20, date=date(2023, 1, 5), rating=1.0)
-AROUND = sentence("The <i>hinges</i> creak.")
+AROUND = sentence("The <i>hinges</i>\x07creak.")
 # A day before the other reviews of this product, none of which is flagged.
 EARLY = batch("p36", 12, 12, date=date(2024, 5, 16), rating=5.0)
 REVIEWS = [
@@ -37,7 +39,7 @@ PRODUCTS = [
     | {"price": 5.0, "currency": "USD", "price_date": date(2020, 1, 1)},
     {"product_id": "snide-red", "price": 7.0, "currency": "USD", "price_date": date(2024, 1, 1)},
     *(
-        {"product_id": f"p{n}", "product_title": f"Café lamp {n}", "category": f"Room {n % 2}"}
+        {"product_id": f"p{n}", "product_title": f"Café’s lamp {n}", "category": f"Room {n % 2}"}
         | {"price": 10.0 + 37 * n % 101 if n > 3 else None, "currency": "USD"}
         | {"attributes": {"Parts": str(n % 7), "Review count": f"{n + 1},000"}}
         for n in range(40)
@@ -45,7 +47,9 @@ PRODUCTS = [
 ]
 AUDIT = {
     "precision": {"value": 0.62, "low": 0.5, "high": 0.73},
-    "sentences": 120,
+    "labelled": 120,
+    "unit": "sentences",
+    "read_by": None,
     "scoring_ids": ["one", "two"],
     "mean_probability": 0.2,
     "sarcastic_share": {"value": 0.1, "low": 0.05, "high": 0.3},
@@ -109,6 +113,11 @@ def test_totals_count_distinct_reviews_and_a_family_appears_once(report):
     assert len({quote["text"] for quote in top["quotes"]}) == 3
     assert document["by_month"][0] == {
         "month": date(2023, 1, 1),
+        "reviews": 30,
+        "sarcastic_reviews": 20,
+        "expected_sarcastic_reviews": pytest.approx(
+            20 * (1 - 0.1 * 0.9**0.5) + 10 * (1 - 0.9**1.5)
+        ),
         "sentences": 60,
         "sarcastic_sentences": 20,
         "expected_sarcastic_sentences": pytest.approx(20 * 0.9 + 40 * 0.1),
@@ -121,13 +130,29 @@ def test_totals_count_distinct_reviews_and_a_family_appears_once(report):
     assert "Too few products to fit anything: 17" in document["among_bad_reviews"]["not_fitted"]
 
 
-def test_an_audit_corrects_the_counts_of_its_own_scores_only(report):
+def test_an_audit_corrects_the_share_and_the_counts(report):
     for row in (report[0]["totals"], report[0]["top_products"][0]):
         expected = row["expected_sarcastic_sentences"]
         wanted = {"value": expected / 2, "low": expected / 4, "high": expected * 1.5}
         assert row["corrected_sarcastic_sentences"] == pytest.approx(wanted)
-    factor, [warning] = accuracy.correction(AUDIT, ["three"])
-    assert factor is None and "another model" in warning
+    totals = report[0]["totals"]
+    expected = totals["expected_sarcastic_reviews"] / totals["reviews"]
+    assert totals["sarcastic_share"] == pytest.approx(
+        {"value": expected / 2, "low": expected / 4, "high": expected * 1.5, "basis": "audit"}
+    )
+
+
+def test_a_gap_never_contradicts_the_shares_beside_it(report):
+    for row in [*report[0]["top_products"], *report[0]["roll_up"]["groups"]]:
+        plain, gap = row["sarcastic_share"]["value"] - row["usual_share"], row["against_same_stars"]
+        assert 0 < gap["value"] / plain <= 1
+        assert gap["low"] < gap["value"] < gap["high"]
+
+
+def test_what_the_stars_hide_is_listed(report):
+    good = report[0]["hidden"]["good_stars"]
+    assert good["reviews"] == 13 + sum(n % 4 for n in range(40) if n % 5 >= 3)
+    assert good["quotes"][0]["text"] == MARKUP
 
 
 def test_topics_count_neighbours_and_a_shared_review_once(report):
@@ -152,14 +177,48 @@ def test_groups_add_up_and_the_one_product_that_changed_is_named(report):
     assert moved == {("p36", None, "down"), (None, "Room 0", "down")}
 
 
-def test_the_keyboard_opens_a_quote_to_its_review_and_follows_a_link(tab):
-    card = tab.locator(".featured").first
-    card.locator("summary").press("Enter")
-    assert card.locator("mark").inner_text() == MARKUP
-    assert card.locator(".review div").inner_text() == f"{AROUND['text']} {MARKUP} {AROUND['text']}"
-    for key in ("Tab", "Enter", "Tab"):
-        tab.keyboard.press(key)
-    assert tab.locator(".chosen summary:focus").count() == 1
+def test_the_keyboard_opens_a_product_and_its_review_and_comes_back(tab):
+    link = tab.locator("#families .name").first
+    link.press("Enter")
+    dialog = tab.get_by_role("dialog")
+    assert dialog.locator("h2").inner_text() == MARKUP
+    quote = dialog.locator("blockquote").filter(has=tab.locator(".literal"))
+    quote.locator("summary").press("Enter")
+    around = "The <i>hinges</i> creak."
+    assert quote.locator(".review div").text_content() == f"{around} {MARKUP} {around}"
+    tab.keyboard.press("Escape")
+    expect(link).to_be_focused()
+    expect(tab).not_to_have_url(re.compile("#"))
+
+
+def test_back_closes_a_product_and_its_link_opens_it(tab):
+    link = tab.locator(".featured h3 a").first
+    link.click()
+    address = tab.url
+    tab.go_back()
+    expect(tab.get_by_role("dialog")).to_be_hidden()
+    expect(link).to_be_focused()
+    tab.goto(address)
+    tab.reload()
+    tab.get_by_role("button", name="Close").click()
+    expect(tab.locator("#families .name").first).to_be_focused()
+
+
+def test_print_has_every_row_and_every_chart(tab):
+    assert len(names(tab)) == 20
+    # By default, a printer leaves out whatever is drawn as a background.
+    printed = PdfReader(io.BytesIO(tab.pdf(print_background=False)))
+    text = " ".join("".join(page.extract_text() for page in printed.pages).split())
+    assert all(f"lamp {n} " in text for n in range(40))
+    for words in ("Stars of the review", "Number of reviews", "less sarcasm", "Rate ratio"):
+        assert words in text
+
+
+def test_movers_and_a_fitted_price_effect_are_drawn(tab):
+    assert "Café’s lamp 36" in tab.locator(".mover.down h3").all_inner_texts()
+    price = tab.locator(".finding").first
+    assert "doubling of the price" in price.inner_text().lower()
+    assert price.locator(".span").bounding_box()["width"] > 5
 
 
 def test_markup_shows_as_text(tab):
@@ -171,7 +230,7 @@ def test_markup_shows_as_text(tab):
 
 def test_the_audit_and_the_mixed_models_are_shown(tab):
     assert "from a probability of 0.95" in tab.locator("#models").inner_text()
-    assert "62%" in tab.locator(".figures").inner_text()
+    assert "62% of the flags right" in tab.locator("#basis").inner_text()
     assert "2 different models" in tab.get_by_role("alert").inner_text()
 
 
@@ -186,61 +245,67 @@ def test_sorting_puts_unknown_prices_last_either_way(tab):
 
 
 def test_search_finds_names_and_variants(tab):
-    for query, found in [("CAFE 39", ["Café lamp 39"]), ("snide-red", [MARKUP]), ("zzz", [])]:
+    for query, found in [("CAFE'S 39", ["Café’s lamp 39"]), ("snide-red", [MARKUP]), ("zzz", [])]:
         tab.get_by_role("searchbox").fill(query)
         assert names(tab) == found
 
 
-def test_a_dot_leads_to_its_row(tab):
+def test_a_dot_opens_its_product(tab):
     tab.get_by_role("searchbox").fill("zzz")
     tab.locator("svg a > *").first.dispatch_event("click")
-    assert tab.locator(".chosen .name").text_content() == "Café lamp 36"
-    assert tab.locator(".chosen blockquote").first.is_visible()
+    assert tab.locator("dialog h2").text_content() == "Café’s lamp 36"
+    assert tab.locator("dialog blockquote").first.is_visible()
 
 
-@pytest.mark.parametrize("width", [360, 830, 1050, 1366])
+@pytest.mark.parametrize("width", [390, 830, 880, 1366])
 def test_nothing_overflows_the_screen(tab, width):
     tab.set_viewport_size({"width": width, "height": 800})
     tab.locator("#method summary").click()
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
+    for table in ("#families", "#groups"):
+        for label in ("Share", "Gap"):
+            box = tab.locator(f"{table} td[data-label={label}]").first.bounding_box()
+            assert 0 <= box["x"] < box["x"] + box["width"] <= width
 
 
 def test_filters_apply_to_figures_and_quotes(write):
     selection = Selection((MARKUP.upper(),), DayRange(end=date(2023, 1, 5)))
-    document, out = write(frame=flat, selection=selection, questions=Questions(min_reviews=30))
+    asked = {"questions": Questions(min_reviews=30), "audit": AUDIT | {"scoring_ids": ["three"]}}
+    document, out = write(frame=flat, selection=selection, **asked)
+    assert ["stale" in warning for warning in document["warnings"]] == [True]
     assert (document["totals"]["reviews"], document["totals"]["families"]) == (30, 1)
     assert MARKUP not in [quote["text"] for quote in document["top_products"][0]["quotes"]]
-    assert document["coefficients"] == document["correlations"] == document["warnings"] == []
+    assert document["coefficients"] == document["correlations"] == []
     html = out.read_text(encoding="utf-8")
     assert document["top_products"][0]["quotes"][0]["review"]["after"].startswith("Sentence 1 of")
     assert "Too few products" in html
     assert "not measured on your data" in html
 
 
-def test_a_large_corpus_is_cut_and_the_page_says_so(spark, monkeypatch):
+def test_a_large_corpus_is_cut_and_the_page_says_so(write, monkeypatch):
     for name, limit in {"MAX_RANKED": 20, "MAX_POPULAR": 5, "MAX_STUDIED": 35}.items():
         monkeypatch.setattr(choice, name, limit)
-    frames, asked = (nested(spark, REVIEWS), products(spark, PRODUCTS)), Questions(topics=())
-    corpus = aggregation.aggregate(*frames, THRESHOLDS, Selection(), asked)
-    document = build_document(corpus, Selection(), asked, SCORINGS, None)
-    assert document["totals"]["reviews"] == DISTINCT
-    assert {"snide", "p36", "p39"} <= {row["family_id"] for row in corpus.listed}
-    whole, notes = page.render_page(document, corpus, Selection())
-    assert "sample of 35 of the 41 families" in notes[1]
+    sizes, whole = [], page._html
 
-    monkeypatch.setattr(page, "MAX_BYTES", len(whole) - 1000)
-    cut, notes = page.render_page(document, corpus, Selection())
-    listed = cut.count(b"<tr id=")
-    assert 0 < listed < len(corpus.listed) <= 25
-    assert f"leaves out {41 - listed} of the 41 families" in cut.decode()
+    def too_large_at_first(drawn):
+        sizes.append(len(drawn.rows))
+        return whole(drawn) + " " * page.MAX_BYTES * (len(sizes) < 3)
+
+    monkeypatch.setattr(page, "_html", too_large_at_first)
+    document, out = write(questions=Questions(topics=()))
+    assert document["totals"]["reviews"] == DISTINCT
+    assert "sample of 35 of the 41 families" in document["left_out"][1]
+    listed = (html := out.read_text(encoding="utf-8")).count("<tr id=")
+    assert 0 < listed < sizes[0] <= 25
+    assert f"leaves out {41 - listed} of the 41 families" in html
 
 
 def test_bare_text_with_no_sarcasm_still_makes_a_page(write):
     document, out = write([review(None, "1", date=None, rating=None)], known=[])
     html = out.read_text(encoding="utf-8")
-    assert "No review reads as sarcastic" in html
+    assert "No review is flagged" in html
     assert "none is ranked" in document["not_ranked"]
-    assert "as meant" not in html
+    assert "Sentiment as written" not in html
     assert json.loads(json.dumps(document, allow_nan=False))["totals"]["families"] == 0
 
 

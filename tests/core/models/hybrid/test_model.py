@@ -5,11 +5,11 @@ import reference_text
 from samples import REVIEWS
 
 from sasi_core import load_model
-from sasi_core.examples import Examples, bundled_seed
+from sasi_core.examples import bundled_seed
 from sasi_core.kernels.hashing import key_of
 from sasi_core.models.adaptation import adapt
-from sasi_core.models.base.learning import CorpusFindings
 from sasi_core.models.explanation import explain
+from sasi_core.models.hybrid.adaptation import CorpusFindings
 from sasi_core.text.sentences import prepare
 
 MODEL = load_model("hybrid")
@@ -62,9 +62,8 @@ def test_a_words_effect_is_what_leaving_it_out_loses():
     assert whole["words"][1] == {"word": "great", "effect": round(np.log(odds[0] / odds[1]), 3)}
 
 
-def adapted(seed=None):
-    taught = (Examples(seed), Examples(seed[:0])) if seed else ()
-    return adapt(MODEL, CorpusFindings(MODEL.classes, ["so CW !"], REVIEWS, *taught), {})
+def adapted():
+    return adapt(MODEL, CorpusFindings(MODEL.classes, ["so CW !"], REVIEWS), {})
 
 
 def probabilities(model, texts):
@@ -75,19 +74,3 @@ def test_with_no_seed_adapting_keeps_the_scores():
     model = adapted()
     assert model.model_id != MODEL.model_id
     assert np.allclose(probabilities(model, TEXTS), probabilities(MODEL, TEXTS), 0.05, 0.005)
-
-
-def test_a_seed_teaches_a_house_idiom_that_carries_to_unseen_sentences():
-    idiom = [f"{text}, per the brochure" for text in TEXTS[:80]]
-    model = adapted(pa.table({"text": idiom[:60] + TEXTS[80:140], "label": [5] * 60 + [1] * 60}))
-    trial = model.contents.provenance["trial"]
-    assert trial["auc_after"] > trial["auc_before"]
-    assert (probabilities(model, idiom[60:]) > 1.3 * probabilities(MODEL, idiom[60:])).all()
-
-
-def test_a_seed_that_does_harm_is_left_out():
-    # Each text comes twice, once with a tail and the other label: held back, it is always misled.
-    texts = list(dict.fromkeys(TEXTS))[:90]
-    labels = [5, 1] * 45
-    seed = {"text": texts + [f"{text} ." for text in texts], "label": labels + labels[::-1]}
-    assert not adapted(pa.table(seed)).contents.provenance["trial"]["seed_used"]

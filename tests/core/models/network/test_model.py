@@ -6,10 +6,9 @@ import pytest
 from samples import REVIEWS
 
 from sasi_core import load_model
-from sasi_core.examples import Examples
 from sasi_core.models.adaptation import adapt
-from sasi_core.models.base.learning import CorpusFindings
 from sasi_core.models.explanation import explain
+from sasi_core.models.hybrid.adaptation import CorpusFindings
 from sasi_core.models.loading import SHIPPED
 
 BAD = REVIEWS.filter(REVIEWS["rating"].to_numpy() <= 2)
@@ -71,9 +70,8 @@ def test_the_screen_leaves_unlikely_sentences_to_hybrid(model):
     assert np.array_equal(screened.to_numpy() == quick, quick <= middle)
 
 
-def adapted(model, seed=None):
-    taught = (Examples(seed), Examples(seed[:0])) if seed else ()
-    return adapt(model, CorpusFindings(model.classes, ["so CW !"], REVIEWS[:100], *taught), {})
+def adapted(model):
+    return adapt(model, CorpusFindings(model.classes, ["so CW !"], REVIEWS[:100]), {})
 
 
 def test_with_no_seed_adapting_keeps_the_encoder_and_the_flags(shipped):
@@ -81,18 +79,3 @@ def test_with_no_seed_adapting_keeps_the_encoder_and_the_flags(shipped):
     after = adapted(model)
     assert after.model_id != model.model_id
     assert after.score_flat(BAD[:12])["kind"] == model.score_flat(BAD[:12])["kind"]
-
-
-@pytest.mark.slow
-def test_a_seed_teaches_the_encoder_a_house_idiom(model):
-    if model.method == "deep":
-        pytest.importorskip("torch", reason="needs the train extra")
-    titles = list(dict.fromkeys(REVIEWS["title"].to_pylist()))
-    idiom = [f"{title}, per the brochure" for title in titles[:30]]
-    after = adapted(
-        model, pa.table({"text": idiom[:20] + titles[30:50], "label": [5] * 20 + [1] * 20})
-    )
-    unseen = Examples(pa.table({"text": idiom[20:], "label": [5] * 10})).sentences
-    before, learnt = (m.logits(unseen, np.ones(10, bool))[:, 0] for m in (model, after))
-    assert (learnt > before).all()
-    assert after.text_logits(unseen).mean() > model.text_logits(unseen).mean()
