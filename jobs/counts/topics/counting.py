@@ -8,14 +8,16 @@ from typing import Any
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from sasi_jobs.counts.flagged import MAX_QUOTE_LENGTH, best_quotes, with_cuts_marked
+from sasi_jobs.counts.flagged import best_quotes, with_cuts_marked
 from sasi_jobs.counts.topics.terms import Topic, as_words
 from sasi_jobs.runtime.versions import to_arrow
 
 QUOTES_PER_TOPIC, FAMILIES_PER_TOPIC, TOPICS_PER_FAMILY = 3, 5, 3
 _COUNTS = ("sentences", "dated", "recent")
 # How well a sentence shows its topic. With none of these, it is counted and never quoted.
-_BY_THE_JUDGE, _NAMES_IT, _FOLLOWS_IT = 3, 2, 1
+_BY_THE_JUDGE, _NAMES_ONLY_IT, _NAMES_IT, _FOLLOWS_IT = 4, 3, 2, 1
+# A longer sentence, or one with more topics, is seldom about any one of them.
+_LONGEST, _MOST_TOPICS = 200, 2
 # A sentence of so few words leans on the one before it, as "Brilliant." does.
 _FRAGMENT = 4
 
@@ -73,12 +75,18 @@ def _count(
 ) -> DataFrame:
     def fit(topic: Topic) -> Column:
         is_fragment = F.size(F.split(F.trim("within"), " ")) <= _FRAGMENT
-        is_brief = F.length("previous") <= MAX_QUOTE_LENGTH
+        is_brief = F.length("previous") <= _LONGEST
+
+        def is_subject(words: str) -> Column:
+            return topic.is_in(F.col(words)) & ~topic.is_aside_in(F.col(words))
+
+        is_named = is_subject("within") & (F.length("text") <= _LONGEST)
         return (
             F.when(topic.is_complaint(F.col("about")), _BY_THE_JUDGE)
             .when(F.col("about").isNotNull() & F.lit(bool(topic.complaints)), None)
-            .when(topic.is_in(F.col("within")), _NAMES_IT)
-            .when(is_fragment & is_brief & topic.is_in(F.col("before")), _FOLLOWS_IT)
+            .when(is_named & (F.col("named") == 1), _NAMES_ONLY_IT)
+            .when(is_named & (F.col("named") <= _MOST_TOPICS), _NAMES_IT)
+            .when(is_fragment & is_brief & is_subject("before"), _FOLLOWS_IT)
             .when(topic.is_in(F.col("around")), 0)
         )
 
@@ -87,6 +95,8 @@ def _count(
     worded = flagged.join(known, "family_id", "left").withColumns(
         {name: as_words(F.col(text)) for name, text in texts.items()}
     )
+    named = F.array_compact(F.array(*(F.when(x.is_in(F.col("within")), 1) for x in topics)))
+    worded = worded.withColumn("named", F.size(named))
     fits = F.posexplode(F.array(*map(fit, topics))).alias("topic", "fit")
     found = worded.select("*", fits).dropna(subset="fit")
     scopes = {"all": F.lit(""), "period": period, "family": F.col("listed")}

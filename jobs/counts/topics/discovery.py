@@ -50,6 +50,8 @@ _NAME = 0.3
 # Added to the share in which a term is judged, for those that are only ever asked for: "refund".
 # It counts threefold for one that is at hand.
 _UNJUDGED = 0.05
+# A word in this share of all sentences, and hardly more in flagged ones, names the trade: "train".
+_TRADE, _TRADES_LIFT, _ENOUGH_TO_TELL = 0.12, 1.3, 2000
 
 
 @dataclass
@@ -110,7 +112,7 @@ def discover(passages: Sequence[str], ordinary: Sequence[str], names: Iterable[s
     usage = _Usage()
     holding = usage.read(dict.fromkeys(passages))
     flagged_uses = usage.uses.copy()
-    usage.read(ordinary)
+    everyday = usage.read(ordinary)
     share = flagged_uses.total() / max(usage.uses.total(), 1)
     named = {singular(" ".join(name.lower().split()[:n])) for name in names for n in (1, 2)}
 
@@ -130,6 +132,13 @@ def discover(passages: Sequence[str], ordinary: Sequence[str], names: Iterable[s
         for word in term.split()
         if word != term and flagged_uses[term] >= _BOUND * flagged_uses[word]
     }
+    if len(ordinary) >= _ENOUGH_TO_TELL:
+        named |= {
+            term
+            for term in common
+            if everyday[term] >= _TRADE * len(ordinary)
+            and flagged_uses[term] < _TRADES_LIFT * share * usage.uses[term]
+        }
     aspects = [t for t in common if t not in bound and t not in named and usage.is_aspect(t)]
     chosen: list[str] = []
     for term in sorted(aspects, key=lambda term: (-weight(term), term)):

@@ -7,11 +7,17 @@ from pyspark.sql import Column
 from pyspark.sql import functions as F
 
 from sasi_core.errors import InputError
+from sasi_jobs.counts.topics.english import BEFORE_VERBS
 from sasi_jobs.ingest.small_tables import read_table
 
 MAX_OWN_TOPICS = 40
 _ROLES = {"topic": ("topic", "name", "theme"), "words": ("words", "word", "keywords", "terms")}
 _WORD = re.compile(r"[^\W_]+\*?")
+_BEFORE_AN_ASIDE = (
+    f" (?:{'|'.join(sorted(BEFORE_VERBS))}|next|\\d+[a-z][a-z]|(?:like|as|than) an?(?: \\w+){{0,6}}"
+    "|(?:on|in|at|to|from|into|onto|under|around|near|by) (?:the|my|our|your|a)(?: \\w+)?)"
+)
+_OBJECT = "(?:it|them|me|us|a|an|your) "
 _HISSES = ("ss", "x", "ch", "sh")
 
 
@@ -29,7 +35,14 @@ class Topic:
 
     def is_in(self, words: Column) -> Column:
         """`words` are from `as_words`."""
-        return words.rlike(f" (?:{'|'.join(map(_pattern, self.terms))}) ")
+        return words.rlike(self._pattern())
+
+    def is_aside_in(self, words: Column) -> Column:
+        """Whether it stands there as a verb, in a likeness, or only says where something is."""
+        return words.rlike(f"{_BEFORE_AN_ASIDE}{self._pattern()}|{self._pattern()}{_OBJECT}")
+
+    def _pattern(self) -> str:
+        return f" (?:{'|'.join(map(_pattern, self.terms))}) "
 
 
 def as_words(text: Column) -> Column:
