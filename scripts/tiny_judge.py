@@ -1,4 +1,4 @@
-"""Serves SmolLM2-135M with llama.cpp, and checks that sasi gets on with it and fails it in the exam.
+"""Serves SmolLM2-135M with llama.cpp, and checks that it fails the exam but can be asked.
 
     python scripts/tiny_judge.py
 
@@ -89,8 +89,7 @@ def main(folder: Path) -> None:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     url = f"http://127.0.0.1:{port}/v1"
-    # It rambles, so its replies are cut short.
-    serve = ["llama-server", "-m", weights, "--port", str(port), "-c", "8192", "-n", "200"]
+    serve = ["llama-server", "-m", weights, "--port", str(port), "-c", "8192", "-t", "1"]
     with subprocess.Popen(serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             wait_for(url, server)

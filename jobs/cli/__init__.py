@@ -32,6 +32,7 @@ _COMMANDS = (
     "interpret",
     "strategies",
     "doctor",
+    "tune",
 )
 
 

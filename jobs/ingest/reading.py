@@ -56,8 +56,8 @@ def read_inputs(
     Only a lake has `remembered` sources, and only a lake keeps the reviews' attributes.
     """
     with with_options(spark, _NANOSECONDS), ExitStack() as kept:
-        found = _find(spark, reviews, review_kind(settings, remembered or ()))
-        catalogue = _find(spark, products, product_kind(settings, remembered or ()))
+        found = _find(spark, reviews, review_kind(settings, remembered or ()), kept)
+        catalogue = _find(spark, products, product_kind(settings, remembered or ()), kept)
         check_columns_exist(settings, [found, catalogue])
         if not found.inputs and not catalogue.inputs:
             raise InputError("There is nothing to read: give reviews, products or both.")
@@ -91,14 +91,14 @@ class _Loaded(NamedTuple):
     totals: dict[str, Any]
 
 
-def _find(spark: SparkSession, given: Any, kind: Kind) -> Recognised:
+def _find(spark: SparkSession, given: Any, kind: Kind, kept: ExitStack) -> Recognised:
     if not isinstance(given, DataFrame):
         paths = [given] if isinstance(given, str | PathLike) else given or []
         given = [str(path) for path in paths]
         if not given:
             return Recognised(kind)
     with checks.unreadable_files_reported():
-        return find_inputs(spark, given, kind)
+        return find_inputs(spark, given, kind, kept)
 
 
 def _load(

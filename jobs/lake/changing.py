@@ -41,4 +41,7 @@ def change(
         gone = erased if gone is None else gone.select(*key).union(erased)
     elif saved is not None:
         past.append(saved)
-    table.merge(rows, size, gone=gone, within=within)
+    if rows is not None and saved is None and gone is None:
+        table.insert(rows)  # Delta then looks for no file to rewrite.
+    else:
+        table.merge(rows, size, gone=gone, within=within)

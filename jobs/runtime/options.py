@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from sasi_jobs.io import arrow_store
-from sasi_jobs.runtime import jars, machine, versions
+from sasi_jobs.runtime import class_archive, jars, machine, versions
 from sasi_jobs.settings import Settings
 
 # Spark runs a worker per core, so a thread pool inside one would only compete with the others.
@@ -56,6 +56,8 @@ def for_launch(
         "spark.log.level": "INFO" if settings.verbose else "ERROR",
         # Else every Column expression walks the Python stack and calls the JVM to record it.
         "spark.python.sql.dataFrameDebugging.enabled": str(settings.verbose).lower(),
+        # Inferring more filters takes the planner longer than they save, on our wide rows.
+        "spark.sql.constraintPropagation.enabled": "false",
         # Lets a persisted frame's small partitions be merged, like those of any other.
         "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
         # One job generates more classes than the default 100, and would compile them over and over.
@@ -73,8 +75,14 @@ def for_launch(
     conf["spark.master"] = master or f"local[{slots}]"
     if settings.driver_memory:
         conf["spark.driver.memory"] = settings.driver_memory
-    wanted = (jars.needed("delta") if delta else []) + (jars.needed("s3") if s3 else [])
+    # The archive needs Delta's jars on the class path, whether or not the job does.
+    is_archived = local and not (s3 or settings.jar_folder) and class_archive.can_be_used()
+    wanted = jars.needed("delta") if delta or is_archived else []
+    wanted += jars.needed("s3") if s3 else []
     if files := jars.resolve(wanted, settings) if wanted else []:
+        if is_archived and (archive := class_archive.path_for(files)).exists():
+            option = f"'-XX:SharedArchiveFile={archive}'"
+            _append(conf, "spark.driver.extraJavaOptions", " ", [option])
         _append(conf, "spark.driver.extraClassPath", os.pathsep, [str(file) for file in files])
         if not local:
             _append(conf, "spark.jars", ",", [file.as_uri() for file in files])

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from sasi_core.irony.classifiers import incongruity
 from sasi_core.irony.detection import detect_strategies
-from sasi_core.irony.interpretation import IN_A_REVIEW, reading, require_extra
+from sasi_core.irony.interpretation import IN_A_REVIEW, require_extra, rewrites
 from sasi_core.irony.markers import find_markers
 from sasi_core.irony.rewriter import Rewriter
 from sasi_core.schema import INTERPRETATION
@@ -21,7 +21,7 @@ VERSION = "2"
 
 
 def described(text: str, literal: str | None) -> dict[str, Any]:
-    """The other columns, for a sentence whose flag and reading came from elsewhere."""
+    """The columns beside a flagged sentence's `literal` reading."""
     strategies = detect_strategies([text], [literal])[0] if literal else []
     return {
         "strategy": next(iter(strategies), None),
@@ -47,16 +47,11 @@ def annotate(
     found = {}
     for number in ironic.tolist():
         before, own, after = (text(number + step, row_of[number]) for step in (-1, 0, 1))
-        if (meant := reading(rewriter, own, before, after, IN_A_REVIEW)).text:
-            found[number] = meant
+        if meant := rewrites(rewriter, own, before, after, IN_A_REVIEW):
+            found[number] = meant[0]
     if numbers := list(found):
-        again = are_flagged([str(found[number].text) for number in numbers], numbers)
+        again = are_flagged([*found.values()], numbers)
         found = {number: found[number] for number in np.compress(~again, numbers)}
-    readings, said = [found.get(number) for number in flagged], texts.take(flagged).to_pylist()
-    columns = {
-        "literal": [each and each.text for each in readings],
-        "strategy": [each and each.strategy for each in readings],
-        "markers": [find_markers(each) for each in said],
-        "incongruity": [incongruity(each) for each in said],
-    }
-    return pa.table(columns, schema=INTERPRETATION)
+    said = zip(texts.take(flagged).to_pylist(), map(found.get, flagged), strict=True)
+    rows = [{"literal": literal} | described(own, literal) for own, literal in said]
+    return pa.Table.from_pylist(rows, INTERPRETATION)

@@ -55,15 +55,22 @@ def _rewriter(base_folder: str | None) -> Rewriter:
     return Rewriter(runtime_files(base_folder))
 
 
+def rewrites(
+    rewriter: Rewriter, text: str, before: str, after: str, least: Confidence
+) -> list[str]:
+    """Of a sentence between its neighbours, the best first. None unless that one is safe."""
+    _, found = rewriter.rewrites(text, before, after, least.verdict)
+    changed = [each for each in found if wording(each.text) not in ("", wording(text))]
+    if not changed or changed[0].chance < least.rewrite:
+        return []
+    return [each.text for each in changed if each.chance >= _LEAST_ALTERNATIVE * changed[0].chance]
+
+
 def reading(
     rewriter: Rewriter, text: str, before: str, after: str, least: Confidence
 ) -> Interpretation:
-    """Of a sentence between its neighbours."""
-    verdicts, found = rewriter.rewrites(text, before, after)
-    changed = [each for each in found if wording(each.text) not in ("", wording(text))]
-    if not changed or verdicts[0] < least.verdict or changed[0].chance < least.rewrite:
+    if not (texts := rewrites(rewriter, text, before, after, least)):
         return Interpretation(None, None)
-    texts = [each.text for each in changed if each.chance >= _LEAST_ALTERNATIVE * changed[0].chance]
     named = zip(texts, detect_strategies([text] * len(texts), texts), strict=True)
     best, *others = (Interpretation(each, strategies[0]) for each, strategies in named)
     return Interpretation(best.text, best.strategy, tuple(others))

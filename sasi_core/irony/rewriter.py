@@ -88,8 +88,10 @@ class Rewriter:
         self._edits = [Edit(*row) for row in learnt["edit_list"].tolist()]
         self._loses_word = np.array([edit.action != KEEP for edit in self._edits])
 
-    def rewrites(self, text: str, before: str, after: str) -> tuple[np.ndarray, list[Rewrite]]:
-        """The chances of the VERDICTS, and the likeliest rewrites, best first."""
+    def rewrites(
+        self, text: str, before: str, after: str, least: float = 0
+    ) -> tuple[np.ndarray, list[Rewrite]]:
+        """The chances of the VERDICTS and, if the first is at `least`, the rewrites, best first."""
         sentence, weights = Sentence(text), self._weights
         if not (read := passage(self._tokenizer, sentence, before, after)):
             return np.array([0.0, 1.0, 0.0]), []
@@ -97,7 +99,7 @@ class Rewriter:
         heads = vectors @ weights["head.weight"].T + weights["head.bias"]
         verdicts = softmax(weights["verdicts"] @ heads[-1])
         chances: dict[str, float] = {}
-        for path, chance in self._search(sentence, heads[:-1]):
+        for path, chance in self._search(sentence, heads[:-1]) if verdicts[0] >= least else ():
             edited = sentence.edited([self._edits[number] for number in path])
             chances[edited] = chances.get(edited, 0) + chance
         return verdicts, sorted(map(Rewrite._make, chances.items()), key=lambda each: -each.chance)

@@ -13,7 +13,7 @@ from sasi_core.judge.passages import Passage, likely_tokens
 
 KEY_VARIABLE = "SASI_JUDGE_KEY"
 _PATH = "/chat/completions"
-_RETRIES, _GREETING_SECONDS = 3, 30
+_RETRIES, _GREETING_SECONDS, _GREETING_TOKENS = 3, 30, 32
 _OPTIONS = {"response_format": wire.RESPONSE_FORMAT, "temperature": 0, "max_tokens": 4096}
 # Reasoning models take only this name, and their reasoning counts towards it.
 _INSTEAD = {"max_tokens": {"max_completion_tokens": 16_384}}
@@ -129,6 +129,8 @@ class Endpoint:
         import openai
 
         body = wire.request(self.model, passages, self.options)
+        if not passages and "max_tokens" in body:  # A model that rambles must not seem to be down.
+            body["max_tokens"] = _GREETING_TOKENS
         try:
             with self._client(retries, timeout) as client:
                 completion = json.loads(client.post(_PATH, body=body, cast_to=str))

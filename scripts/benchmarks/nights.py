@@ -1,6 +1,6 @@
 """Times nights against the full runs that made their lakes. Every run is a whole command.
 
-A night brings 1% new reviews, and edits to 0.2% of the old ones, drawn from all years.
+A night brings 1% new reviews. Another also edits 0.2% of the old ones, drawn from all years.
 """
 
 import shutil
@@ -20,11 +20,11 @@ import pyarrow.parquet as pq
 NEW, EDITED = 0.01, 0.002
 
 
-def write_night(reviews: Path, out: Path) -> int:
+def write_night(reviews: Path, out: Path, edited_share: float) -> int:
     """Count its reviews."""
     source, chance = ds.dataset(reviews), np.random.default_rng(1)
     total = source.count_rows()
-    new, edited = round(total * NEW), round(total * EDITED)
+    new, edited = round(total * NEW), round(total * edited_share)
     drawn = source.take(chance.choice(total, new + edited, replace=False))
     drawn = corpus.replaced(drawn, text=corpus.suffixed(drawn["text"].fill_null(""), " So far."))
     tomorrow = pc.max(source.to_table(["date"])["date"]).as_py() + timedelta(days=1)
@@ -45,21 +45,22 @@ def run(lake: Path, *words: object, due: int | None = None) -> dict[str, Any]:
 
 def compare(folder: Path, data: Path, model: str) -> dict[str, dict[str, Any]]:
     """The smaller corpus is the first tenth of the larger, so that its night fits both lakes."""
-    found, due = {}, {}
+    found = {}
     for size, times in (("1x", 1), ("10x", 10)):
-        own = folder / size
-        corpus.write_corpus(own, times, data=data)
-        due[size] = write_night(own / "reviews", own / "night.parquet")
+        corpus.write_corpus(own := folder / size, times, data=data)
         first = own / "reviews", "--products", own / "products.csv", "--model", model
         found[f"run, {size}"] = run(own / "lake", *first)
         found[f"run, {size}"]["lake_mb"] = sum(x.stat().st_size for x in own.glob("lake/*/*")) >> 20
-    shutil.copytree(folder / "10x" / "lake", folder / "10x" / "copy")
-    for name, night, lake in (
-        ("small night, 1x", "1x", "1x/lake"),
-        ("small night, 10x", "1x", "10x/copy"),
-        ("night, 10x", "10x", "10x/lake"),
+    shutil.copytree(folder / "1x" / "lake", folder / "1x" / "copy")
+    new, edits = folder / "new.parquet", folder / "edits.parquet"
+    for name, night, share, lake in (
+        ("edits, 1x", edits, EDITED, "1x/copy"),
+        ("new, 10x", new, 0, "10x/lake"),
+        ("new, 1x", new, 0, "1x/lake"),
     ):
-        found[name] = run(folder / lake, folder / night / "night.parquet", due=due[night])
-    found["nothing new"] = run(folder / "1x/lake", folder / "1x/night.parquet", due=0)
+        found[name] = run(
+            folder / lake, night, due=write_night(folder / "1x/reviews", night, share)
+        )
+    found["nothing new"] = run(folder / "1x/lake", new, due=0)
     found["bare Spark"] = commands.bare_spark()
     return found

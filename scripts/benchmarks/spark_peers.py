@@ -30,6 +30,7 @@ from sasi_jobs.settings import Settings
 
 # The JVM goes on compiling Spark's own code through the first few jobs.
 WARM_UPS, ROUNDS = 1, 3
+SAMPLE = files("sasi_core") / "data" / "sample" / "reviews.jsonl"
 SENTENCE_END = r"(?<=[.!?])\s+"
 COLUMNS = ("review_id", "product_id", "date", "rating", "position", "text")
 
@@ -39,10 +40,13 @@ def compare(reviews: str, products: str) -> dict[str, dict[str, Any]]:
     settings = Settings(master="local[2]")
     with spark_session(settings) as spark:
         contenders = jobs(spark, reviews, products, settings)
-        last = contenders.pop("cascade")
+        slow = {name: contenders.pop(name) for name in ("cascade", "interpret")}
         # Taking turns spreads any drift in the machine's speed over all three.
         turns = [[timed(job) for job in contenders.values()] for _ in range(WARM_UPS + ROUNDS)]
-        found = {"cascade": {"seconds": timed(last)}}
+        found: dict[str, dict[str, Any]] = {}
+        for name, job in slow.items():
+            timed(partial(job, source=str(SAMPLE)))  # The workers load the model.
+            found[name] = {"seconds": timed(job)}
     for name, own in zip(contenders, zip(*turns, strict=True), strict=True):
         found[name] = {"seconds": statistics.median(own[WARM_UPS:]), "rounds": own}
     return found
@@ -50,19 +54,20 @@ def compare(reviews: str, products: str) -> dict[str, dict[str, Any]]:
 
 def jobs(
     spark: SparkSession, reviews: str, products: str, settings: Settings
-) -> dict[str, Callable[[str], object]]:
+) -> dict[str, Callable[..., object]]:
     """Each takes the folder to write. Loading our model and fitting the peer's are not timed."""
 
     def peer(transform: Callable[[DataFrame], DataFrame], out: str) -> None:
         with read_inputs(spark, [reviews], products, settings) as inputs:
             transform(regex_split(inputs.reviews)).write.parquet(storage.spark_uri(out))
 
-    def ours(model: Model, out: str) -> None:
-        score(spark, [reviews], products, model, out, settings)
+    def ours(model: Model, out: str, source: str = reviews) -> None:
+        score(spark, [source], products, model, out, settings)
 
     seed = read_table(str(files("sasi_core") / "data/seed/goods.tsv"), {}, [])
     examples = spark.createDataFrame(seed).selectExpr("text", "double(int(label) >= 3) AS label")
     return {name: partial(ours, load_model(name)) for name in ("hybrid", "cascade")} | {
+        "interpret": partial(ours, load_model("cascade", interpret=True)),
         "floor": partial(peer, lambda sentences: sentences),
         "spark_ml": partial(peer, partial(classify, fit_spark_ml(examples))),
     }

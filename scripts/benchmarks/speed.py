@@ -1,13 +1,14 @@
 """The speed table of docs/benchmarks.md. Each pair is measured side by side, in one part.
 
-    python scripts/benchmarks/speed.py [--data DATA] [--figures FILE] [core] [spark] [nights]
+    python scripts/benchmarks/speed.py [--data DATA] [--figures FILE] [core] [spark] [nights] [s3]
 
 DATA is a folder with reviews.parquet and products.csv. FILE gathers the figures of the parts that
-were run. The rows against PyTorch need `torch` and `transformers`.
+were run. The rows against PyTorch need `torch` and `transformers`, and `s3` needs `weed`.
 """
 
 import argparse
 import json
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -15,22 +16,25 @@ from typing import Any
 import commands
 import corpus
 
-# Part, ours, against, their keys there, and the most that our time over theirs may be.
+# Part, ours, against, and their keys there.
 ROWS = (
-    ("core", "`cascade`, one core", "`deep` on every sentence", "cascade", "", 1 / 100),
-    ("core", "Its network, one core", "A Hugging Face pipeline, float32", "network", "", 1 / 3),
-    ("core", "`hybrid`, one core", "HashingVectorizer and a dot product", "hybrid", "", 1 / 3),
-    ("core", "`paper`, exact neighbours", "A full BLAS matrix", "paper", "", 1 / 1.5),
-    ("core", "`paper`, compiled", "The plain Python reference", "paper_reference", "", 1 / 50),
-    ("core", "`deep`, one core", "The same in PyTorch, float32", "deep", "", 1 / 2),
-    ("spark", "`sasi score`, `cascade`, warm", "Spark ML", "cascade", "spark_ml", 3),
-    ("spark", "`sasi score`, `hybrid`, warm", "Spark ML", "hybrid", "spark_ml", 1 / 5),
-    ("spark", "The same", "Split and write, no scoring", "hybrid", "floor", 2.5),
-    ("spark", "The same as a cold command", "Its warm time", "cold", "hybrid", 2),
-    ("nights", "A night with nothing new", "Bare Spark", "nothing new", "bare Spark", 2),
-    ("nights", "A night of 1%, tenfold lake", "The full run", "night, 10x", "run, 10x", 0.25),
-    ("nights", "A night, tenfold lake", "On a tenth", "small night, 10x", "small night, 1x", 1.5),
-    ("nights", "The full run, tenfold", "The corpus once", "run, 10x", "run, 1x", 11),
+    ("core", "`cascade`, one core", "`deep` on every sentence", "cascade", ""),
+    ("core", "Its network, one core", "A Hugging Face pipeline, float32", "network", ""),
+    ("core", "`hybrid`, one core", "HashingVectorizer and a dot product", "hybrid", ""),
+    ("core", "`paper`, exact neighbours", "A full BLAS matrix", "paper", ""),
+    ("core", "`paper`, compiled", "The plain Python reference", "paper_reference", ""),
+    ("core", "`deep`, one core", "The same in PyTorch, float32", "deep", ""),
+    ("spark", "`sasi score`, `cascade`, warm", "Spark ML", "cascade", "spark_ml"),
+    ("spark", "The same with `--interpret`", "Without", "interpret", "cascade"),
+    ("spark", "`sasi score`, `hybrid`, warm", "Spark ML", "hybrid", "spark_ml"),
+    ("spark", "The same", "Split and write, no scoring", "hybrid", "floor"),
+    ("spark", "The same as a cold command", "Its warm time", "cold", "hybrid"),
+    ("nights", "A night with nothing new", "Bare Spark", "nothing new", "bare Spark"),
+    ("nights", "A night of 1% new reviews", "Bare Spark", "new, 1x", "bare Spark"),
+    ("nights", "The same with edits to all years", "Bare Spark", "edits, 1x", "bare Spark"),
+    ("nights", "The new reviews on a tenfold lake", "On the plain one", "new, 10x", "new, 1x"),
+    ("nights", "The first run, tenfold", "The corpus once", "run, 10x", "run, 1x"),
+    ("s3", "Reading 1,000 small files on S3", "On disk", "S3", "disk"),
 )
 
 
@@ -43,6 +47,9 @@ def measure(part: str, data: Path, folder: Path, model: str) -> dict[str, Any]:
         import nights
 
         return nights.compare(folder, data, model)
+    if part == "s3":
+        script = Path(__file__).parents[1] / "cluster" / "small_files.py"
+        return commands.measured(sys.executable, script)["result"]
     import spark_peers
 
     reviews, products = str(data / "reviews.parquet"), str(data / "products.csv")
@@ -51,8 +58,8 @@ def measure(part: str, data: Path, folder: Path, model: str) -> dict[str, Any]:
 
 
 def print_table(figures: dict[str, Any]) -> None:
-    print("| Ours | | Against | | Result | Target |\n|---|--:|---|--:|--:|--:|")
-    for part, name, peer, ours, theirs, most in ROWS:
+    print("| Ours | | Against | | Our time over theirs |\n|---|--:|---|--:|--:|")
+    for part, name, peer, ours, theirs in ROWS:
         if ours not in (own := figures.get(part, {})):
             continue
         if theirs:
@@ -61,14 +68,12 @@ def print_table(figures: dict[str, Any]) -> None:
         else:
             pair = [own[ours][side] for side in ("ours", "peer")]
             cells, ratio = [f"{rate:,.0f}/s" for rate in pair], pair[1] / pair[0]
-        result = f"{1 / ratio:,.1f}× as fast" if most < 1 else f"{ratio:.2f}× its time"
-        target = f"{max(most, 1 / most):g}×{'' if ratio <= most else ', missed'}"
-        print(f"| {name} | {cells[0]} | {peer} | {cells[1]} | {result} | {target} |")
+        print(f"| {name} | {cells[0]} | {peer} | {cells[1]} | {ratio:.3g} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n\n")[0])
-    parser.add_argument("parts", nargs="*", default=["core", "spark", "nights"])
+    parser.add_argument("parts", nargs="*", default=["core", "spark", "nights", "s3"])
     parser.add_argument("--data", type=Path, default=corpus.DATA)
     parser.add_argument("--figures", type=Path, default=Path("figures.json"))
     parser.add_argument("--model", default="hybrid", help="of the nights")

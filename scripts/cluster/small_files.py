@@ -5,6 +5,7 @@ Needs SeaweedFS's `weed` on the PATH, as s3.py does.
 
 import csv
 import json
+import sys
 import time
 from pathlib import Path
 
@@ -41,8 +42,8 @@ def main() -> None:
                 with read_inputs(spark, [place], None, Settings()) as inputs:
                     assert inputs.counts.kept == FILES * ROWS
                 best[name] = min(best[name], seconds := time.perf_counter() - start)
-                print(f"{name}: {seconds:.1f} s", flush=True)
-    print(f"S3 takes {best['S3'] / best['disk']:.1f} times as long as the disk.")
+                print(f"{name}: {seconds:.1f} s", file=sys.stderr)
+    print(json.dumps({name: {"seconds": seconds} for name, seconds in best.items()}))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,9 @@ class FileTask(NamedTuple):
     parser: Parser
 
 
-def files_frame(spark: SparkSession, tasks: Sequence[FileTask], cores: int) -> DataFrame:
+def files_frame(
+    spark: SparkSession, tasks: Sequence[FileTask], cores: int, fetched: DataFrame | None
+) -> DataFrame:
     """A worker opens a local file itself, and is handed the bytes of one behind a URI."""
     by_location = defaultdict(list)  # An archive has a task for each member.
     for task in tasks:
@@ -47,11 +49,13 @@ def files_frame(spark: SparkSession, tasks: Sequence[FileTask], cores: int) -> D
 
     def fetch(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for uri, content in hadoop.files_in(batches):
-            yield from _parsed(by_location[uri], content, None)
+            yield from _parsed(by_location.get(uri, ()), content, None)
 
     schema, remote = from_arrow_schema(PARSED), [x.file for x in firsts if not x.file.is_local]
     frames = [spark.range(groups, numPartitions=groups).mapInArrow(read, schema)] if pieces else []
-    frames += [hadoop.contents(spark, remote).mapInArrow(fetch, schema)] if remote else []
+    if remote:
+        contents = hadoop.contents(spark, remote) if fetched is None else fetched
+        frames.append(contents.mapInArrow(fetch, schema))
     return reduce(DataFrame.union, frames)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 
 from pyspark.sql import DataFrame, SparkSession
@@ -16,11 +17,16 @@ from sasi_jobs.ingest.guessing.layouts import Kind
 from sasi_jobs.io import storage
 
 
-def find_inputs(spark: SparkSession, given: Sequence[str] | DataFrame, kind: Kind) -> Recognised:
+def find_inputs(
+    spark: SparkSession, given: Sequence[str] | DataFrame, kind: Kind, kept: ExitStack
+) -> Recognised:
+    """What has to be fetched stays with the workers while `kept` is open."""
     if isinstance(given, DataFrame):
         return recognise([], [table_input("the DataFrame", "table", given)], kind)
     specs = dict.fromkeys(map(storage.full_uri, given))
-    return recognise(given, [x for spec in specs for x in _inputs_of(spark, spec, kind)], kind)
+    return recognise(
+        given, [x for spec in specs for x in _inputs_of(spark, spec, kind, kept)], kind
+    )
 
 
 def holds_anything(spark: SparkSession, source: str) -> bool:
@@ -50,7 +56,7 @@ def _files(spark: SparkSession, spec: str) -> list[File]:
     return files
 
 
-def _inputs_of(spark: SparkSession, spec: str, kind: Kind) -> list[Input]:
+def _inputs_of(spark: SparkSession, spec: str, kind: Kind, kept: ExitStack) -> list[Input]:
     with hadoop.blamed_on(spec):
         if spec.startswith(listing.TABLE_PREFIX):
             table = spark.table(spec.removeprefix(listing.TABLE_PREFIX))
@@ -62,7 +68,7 @@ def _inputs_of(spark: SparkSession, spec: str, kind: Kind) -> list[Input]:
     local = look_at(((file, file.location) for file in files), kind)
     # Spark reads the Parquet files of one schema together.
     by_schema: dict[str, list[Input]] = defaultdict(list)
-    for each in local if storage.is_local(spec) else hadoop.looks(spark, files, kind):
+    for each in local if storage.is_local(spec) else hadoop.looks(spark, files, kind, kept):
         if each.spark_key is None or not each.file:
             found.append(each)
         else:

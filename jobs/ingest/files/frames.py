@@ -1,5 +1,6 @@
 """All the sources of one kind as one DataFrame of clean rows, each usable or given a reason."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
 
@@ -51,14 +52,14 @@ def shuffle_partitions(spark: SparkSession) -> int:
 
 def clean_rows(spark: SparkSession, found: Recognised, sources: Sequence[Source]) -> DataFrame:
     """Rows with the PARSED columns. There is a source for each input."""
-    frames, files = [], []
+    frames, files = [], defaultdict(list)
     for number, (each, source) in enumerate(zip(found.inputs, sources, strict=True)):
         parser = Parser(found.kind, source, each.name, number)
         if each.file:
-            files.append(FileTask(each.file, each.container, parser))
+            files[each.fetched].append(FileTask(each.file, each.container, parser))
         else:
             frames.append(table_frame(each, parser))
-    frames += [files_frame(spark, files, cores(spark))] if files else []
+    frames += [files_frame(spark, own, cores(spark), fetched) for fetched, own in files.items()]
     scales = by_source([str(best_mark(source.rating_scale)) for source in sources])
     rows = cleaned(reduce(DataFrame.union, frames), scales)
     return _judged(rows, _REVIEW_REASON if found.kind.is_reviews else _PRODUCT_REASON)

@@ -4,7 +4,8 @@ import glob
 import pickle
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import reduce
 from itertools import groupby
 from urllib.parse import unquote
@@ -21,6 +22,7 @@ from sasi_jobs.ingest.files.sql import literal
 from sasi_jobs.ingest.formats import parquet
 from sasi_jobs.ingest.guessing.layouts import Kind
 from sasi_jobs.io import storage
+from sasi_jobs.runtime.caching import cached
 from sasi_jobs.runtime.versions import SPARK_ERRORS, message_of
 
 _HEAD_LINES = 1000
@@ -70,8 +72,8 @@ def list_files(spark: SparkSession, source: str) -> list[File]:
     return files
 
 
-def looks(spark: SparkSession, files: Sequence[File], kind: Kind) -> list[Input]:
-    """One job looks at all the small files, on the workers. Each large one takes its own."""
+def looks(spark: SparkSession, files: Sequence[File], kind: Kind, kept: ExitStack) -> list[Input]:
+    """One job looks at all the small files, which the workers keep. A large one takes its own."""
     found, small = [], {}
     for file in files:
         if _is_tables_part(file):
@@ -88,8 +90,9 @@ def looks(spark: SparkSession, files: Sequence[File], kind: Kind) -> list[Input]
 
     if small:
         with blamed_on(files[0].found_in or files[0].name):
-            rows = contents(spark, list(small.values())).mapInArrow(look, "look binary").collect()
-        found += [pickle.loads(row.look) for row in rows]
+            fetched = kept.enter_context(cached(contents(spark, [*small.values()]), on_disk=True))
+            rows = fetched.mapInArrow(look, "look binary").collect()
+        found += [replace(pickle.loads(row.look), fetched=fetched) for row in rows]
     return sorted(found, key=lambda each: each.name)
 
 

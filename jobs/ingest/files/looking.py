@@ -71,6 +71,8 @@ class Input:
     # Bytes as stored, where that is known.
     size: int | None = None
     has_parts: bool = False
+    # The bytes of this file and of its like, if they were fetched to be looked at.
+    fetched: "DataFrame | None" = None
     # It lay in a folder that was given, and need not be wanted.
     is_found: bool = False
     # What Parquet files of one schema share, if Spark can read them.

@@ -6,6 +6,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from sasi_core.errors import InputError, require_packages
@@ -19,6 +20,7 @@ from sasi_core.judge.endpoint import (
 )
 from sasi_core.judge.passages import Passage, batches, judge_id, likely_tokens
 from sasi_core.judge.wire import Answers, Verdict
+from sasi_core.models.base.model import Model
 from sasi_core.models.loading import load_model
 from sasi_jobs.io import storage
 from sasi_jobs.results import JudgeCounts
@@ -112,8 +114,10 @@ class Judge:
         is_due = self._settings.judge_exam and not storage.exists(self._exam_file)
         return [passage for passage, _ in exam.questions()] if is_due else []
 
-    def mark(self, answers: Answers) -> None:
-        marks = exam.marks(self.model, answers, load_model("cascade").score_reviews)
+    def mark(self, answers: Answers, *, so_far: bool = False) -> None:
+        marks = exam.marks(self.model, answers, self._cascade.score_reviews, so_far=so_far)
+        if so_far and marks.judge + exam.HOPELESS > marks.cascade:
+            return
         result = f"F1 {marks.judge:.2f}, against {marks.cascade:.2f} for cascade"
         if not marks.is_pass:
             raise InputError(
@@ -122,6 +126,10 @@ class Judge:
             )
         progress.note(f"{self.model} passed the judge's exam: {result}.")
         self._remember(marks._asdict())
+
+    @cached_property
+    def _cascade(self) -> Model:
+        return load_model("cascade")
 
     def _remember(self, marks: dict[str, float] | None) -> None:
         if not storage.exists(self._exam_file):
@@ -153,6 +161,8 @@ class Judge:
             with progress.stage(f"Examining {self.model}"):
                 for some in self._rounds(questions):
                     answers |= some
+                    if exam.ENOUGH_TO_TELL <= len(answers) < len(questions):
+                        self.mark(answers, so_far=True)
         if len(answers) == len(questions):
             self.mark(answers)
         else:

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from contextlib import ExitStack
 from itertools import pairwise
 
 import pyarrow as pa
@@ -32,7 +33,9 @@ TEXTS = [*map(json.loads, (EXPORTS / "scraped" / "texts.jsonl").read_text().spli
 @pytest.fixture(scope="module")
 def everything(spark):
     """The rows before they are compared, as many of the files hold the same reviews."""
-    alone = [find_inputs(spark, [str(path)], review_kind(InputSettings())) for path in READ]
+    alone = [
+        find_inputs(spark, [str(path)], review_kind(InputSettings()), ExitStack()) for path in READ
+    ]
     found = alone[0]
     sources = [each.reading(each.inputs[0]).source for each in alone]
     found.inputs = [each.inputs[0] for each in alone]

@@ -1,5 +1,6 @@
 import csv
 import json
+from contextlib import ExitStack
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -59,7 +60,7 @@ def test_exported_sentences_are_not_taken_for_reviews(spark, export, tmp_path):
     export("sentences", "sentences")
     export("reviews", "reviews")
     for source in (str(tmp_path), f"{tmp_path}/*"):
-        found = find_inputs(spark, [source], review_kind(Settings()))
+        found = find_inputs(spark, [source], review_kind(Settings()), ExitStack())
         assert [f"{tmp_path}/reviews" in each.name for each in found.inputs] == [True]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from sasi_jobs.ingest.files.listing import is_small
-from sasi_jobs.runtime import machine, options
+from sasi_jobs.runtime import class_archive, jars, machine, options
 from sasi_jobs.settings import Settings
 
 
@@ -57,3 +57,16 @@ def test_only_a_brief_local_job_does_without_the_optimising_compiler(tmp_path):
     assert not is_quick_start(None, [file.name, str(tmp_path)])
     assert not is_quick_start(None, ["table:reviews"])
     assert not is_quick_start("yarn", [file.name])
+
+
+def test_the_class_archive_is_used_only_where_it_fits(tmp_path, monkeypatch):
+    files = jars.resolve(jars.needed("delta"), Settings())
+    monkeypatch.setattr(jars, "cache_folder", lambda: files[0].parent)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert "SharedArchiveFile" not in str(launch_options())
+    (archive := class_archive.path_for(files)).parent.mkdir(parents=True)
+    archive.touch()
+    assert str(archive) in launch_options()["spark.driver.extraJavaOptions"]
+    assert "SharedArchiveFile" not in str(launch_options("yarn"))
+    archive.rename(class_archive.path_for(files[1:]))
+    assert "SharedArchiveFile" not in str(launch_options())

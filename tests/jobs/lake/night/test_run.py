@@ -165,3 +165,29 @@ def test_the_demo_can_be_repeated(sasi, tmp_path):
     again = json.loads(sasi("demo", "--out", tmp_path, "--json").stdout)
     assert again["scored"]["reviews"] == 0 and len(again["top_products"]) == 5
     assert "<html" in (tmp_path / "report.html").read_text()
+
+
+def test_the_same_files_again_are_not_read_until_they_or_the_lake_change(sasi, lake, tmp_path):
+    def night():
+        result = sasi("run", file, "--lake", lake, "--json")
+        return json.loads(result.stdout), "Reading" in result.stderr
+
+    file = write_rows(tmp_path / "night.jsonl", [review("x1"), CORPUS[0]])
+    first, _ = night()
+    before = versions(lake)
+    again, is_read = night()
+    assert (is_read, again["counts"]["unchanged"], again["counts"]["new"]) == (False, 2, 0)
+    assert (again["top_products"], versions(lake)) == (first["top_products"], before)
+    assert again["run_id"] in {row["run_id"] for row in read(lake, "runs")}
+    sasi("undo", "--lake", lake, "--run", first["run_id"])
+    assert night()[0]["counts"]["new"] == 1
+    write_rows(file, [review("x2"), CORPUS[0]])
+    assert night()[0]["counts"]["new"] == 1
+
+
+@pytest.mark.classic
+def test_deltas_own_python_package_reads_the_tables(spark, first_lake):
+    delta = pytest.importorskip("delta.tables", reason="needs the delta extra")
+    table = delta.DeltaTable.forPath(spark, str(first_lake / "scores"))
+    assert table.toDF().count() == len(CORPUS)
+    assert table.history(1).first().userMetadata == read(first_lake, "runs")[0]["run_id"]

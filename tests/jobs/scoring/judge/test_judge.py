@@ -78,6 +78,7 @@ def test_a_passage_that_breaks_the_server_stops_no_other(server, tmp_path):
 def test_a_judge_sits_its_exam_once_and_must_pass(server, tmp_path):
     with pytest.raises(InputError, match=r"failed the judge's exam: F1 0\.0"):
         judge_at(server, tmp_path, judge_exam=True).prepare()
+    assert sum(len(request.passages) for request in server.requests) == exam.ENOUGH_TO_TELL
     server.fault = knowing
     judge_at(server, tmp_path, judge_exam=True).prepare()
     server.requests.clear()
