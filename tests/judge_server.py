@@ -6,6 +6,8 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+from sasi_core.judge import exam
+
 TOKENS = 100
 
 
@@ -27,6 +29,16 @@ def completion(content, finish_reason="stop", **further):
     text = json.dumps({"passages": content}) if isinstance(content, list) else content
     choice = {"message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
     return {"choices": [choice], "usage": {"total_tokens": TOKENS}} | further
+
+
+def knowing(request):
+    """The reply of a judge that passes the exam."""
+    truth = {tuple(passage.sentences): found for passage, found in exam.questions()}
+    said = {"kind": "irony", "grade": 5, "literal": "Bad.", "about": "it"}
+    found = ((x["id"], truth.get(tuple(x["sentences"]), ())) for x in request.passages)
+    return completion(
+        [{"id": x, "sarcastic": [said | {"sentence": n} for n in y]} for x, y in found]
+    )
 
 
 @contextmanager

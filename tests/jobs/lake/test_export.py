@@ -45,7 +45,8 @@ def test_a_range_of_sentences_as_csv(export, tmp_path):
 def test_reviews_come_with_their_scores(export, tmp_path):
     export("reviews", "out")
     table = pq.read_table(tmp_path / "out")
-    assert set(table.column_names) == {*REVIEW.names, *SCORED_REVIEW.names}
+    sentiments = "sentiment_written", "sentiment_meant"
+    assert set(table.column_names) == {*REVIEW.names, *SCORED_REVIEW.names, *sentiments}
     assert by_key(table.to_pylist()).keys() == by_key(CORPUS).keys()
     assert table["model_id"].null_count == 0
 
@@ -102,5 +103,5 @@ def test_cells_are_guarded_as_everywhere_else(spark, tmp_path):
         ' "é", \\" ',
     ]
     rows = from_arrow(spark, pa.table({"text": texts, "number": [-1.5] * len(texts)}))
-    _write_csv(rows, str(tmp_path / "out.csv"))
+    _write_csv(rows, str(tmp_path / "out.csv"), "utf-8")
     assert read_csv(tmp_path / "out.csv") == [{"text": guard(t), "number": "-1.5"} for t in texts]

@@ -78,10 +78,10 @@ def test_tables_are_registered_once_and_never_over_anothers(spark, lake, tmp_pat
     assert len(read(lake, "scores")) == len(CORPUS)
 
 
-def test_workers_that_cannot_score_change_nothing(spark, lake, tmp_path):
+def test_workers_that_cannot_score_change_nothing(spark, lake, tmp_path, monkeypatch):
     """This model is what a driver with another version of sasi would send."""
     model = load_model("paper", threshold=0.123)
-    model.scoring_id = "another version"
+    monkeypatch.setattr("sasi_core.models.base.model.TEXT_VERSION", "another version")
     before, current = versions(lake), json.loads((lake / "lake.json").read_text())["current"]
     night = write_rows(tmp_path / "night.jsonl", [review("new")])
     with pytest.raises(SetupError, match="nothing was changed.*scores differently"):

@@ -63,8 +63,9 @@ def test_a_lake_keeps_its_rows_and_its_model_until_it_is_backfilled(
     assert summary["model"].items() >= MODEL.model_dump().items()
     after = by_key(read(old, "scores"))
     assert after.keys() - before.keys() == {("A", "new")}
+    added = dict.fromkeys(["kind", "decided_by", "about"])
     for key, row in before.items():
-        assert after[key]["sentences"] == [each | {"kind": None} for each in row["sentences"]]
+        assert after[key]["sentences"] == [each | added for each in row["sentences"]]
     assert len({row["summary"]["link"] for row in after.values()}) == len(after) - 1
     for name in versions(old):
         assert pa.table(DeltaTable(old / name).scan()).column_names == TABLES[name].names

@@ -35,7 +35,7 @@ def test_a_first_run_stores_and_scores_everything(first_lake, paper):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_a_small_lake_opens_in_readers_without_deletion_vectors(first_lake):
-    for name in TABLES.keys() - {"erased", *PASTS.values()}:
+    for name in TABLES.keys() - {"erased", "verdicts", *PASTS.values()}:
         table = DeltaTable(first_lake / name).to_pyarrow_dataset().to_table()
         assert table.column_names == TABLES[name].names
 
@@ -160,7 +160,7 @@ def test_a_refused_first_run_leaves_nothing(sasi, tmp_path, words, message):
 def test_the_demo_can_be_repeated(sasi, tmp_path):
     (tmp_path / "reviews").mkdir()
     first = sasi("demo", "--out", tmp_path)
-    assert "Most sarcastic products" in first.stdout
+    assert "Most sarcasm, against reviews with the same stars" in first.stdout
     assert first.stdout.rstrip().endswith(str(tmp_path / "report.html"))
     again = json.loads(sasi("demo", "--out", tmp_path, "--json").stdout)
     assert again["scored"]["reviews"] == 0 and len(again["top_products"]) == 5

@@ -5,7 +5,7 @@ import threading
 import time
 
 import pytest
-from judge_server import completion, serving
+from judge_server import completion, knowing, serving
 
 from sasi_core.errors import InputError
 from sasi_core.judge import exam
@@ -29,15 +29,6 @@ def judge_at(server, folder, **settings):
 
 def answered(judge, passages=PASSAGES):
     return [key for answers in judge.answers(passages) for key in answers]
-
-
-def knowing(request):
-    truth = {tuple(passage.sentences): found for passage, found in exam.questions()}
-    said = {"kind": "irony", "grade": 5, "literal": "Bad.", "about": "it"}
-    found = ((x["id"], truth.get(tuple(x["sentences"]), ())) for x in request.passages)
-    return completion(
-        [{"id": x, "sarcastic": [said | {"sentence": n} for n in y]} for x, y in found]
-    )
 
 
 @pytest.mark.parametrize("budget", [900, 20_000])
