@@ -21,7 +21,9 @@ MARKS, JUDGE_SCREEN, FOLDS = 200, 0.03, 5
 
 
 def chances(model: Model, reviews: pd.DataFrame) -> np.ndarray:
-    return model.score_flat(corpora.as_table(reviews.reset_index()))["probability"].to_numpy()
+    """0 for what is not English."""
+    scored = model.score_flat(corpora.as_table(reviews.reset_index()))
+    return scored["probability"].fill_null(0).to_numpy()
 
 
 def taught(model: Model, reviews: pd.DataFrame, rows: pd.DataFrame, *, is_fair: bool) -> Model:

@@ -205,6 +205,9 @@ def test_back_closes_a_product_and_its_link_opens_it(tab):
 
 
 def test_print_has_every_row_and_every_chart(tab):
+    def is_table(page):
+        return page.extract_text().count("Room 0 · p") > 2
+
     assert len(names(tab)) == 20
     # By default, a printer leaves out whatever is drawn as a background.
     printed = PdfReader(io.BytesIO(tab.pdf(print_background=False)))
@@ -212,6 +215,8 @@ def test_print_has_every_row_and_every_chart(tab):
     assert all(f"lamp {n} " in text for n in range(40))
     for words in ("Stars of the review", "Number of reviews", "less sarcasm", "Rate ratio"):
         assert words in text
+    headings = [page.extract_text().count("Price") for page in printed.pages if is_table(page)]
+    assert len(headings) > 1 and all(headings)
 
 
 def test_movers_and_a_fitted_price_effect_are_drawn(tab):
