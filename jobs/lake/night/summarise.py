@@ -43,15 +43,12 @@ def _flags(job: Job) -> DataFrame:
         "array_max(transform(sentences, x -> struct(x.probability, x.text, x.literal, x.about)))"
     )
     row = f"max(struct({worst} AS sentence, rating, product_id, review_id)) AS worst"
-    reviews = (
-        flagged.groupBy("summary.link")
-        .agg(F.expr(row))
-        .select("worst.sentence.*", "worst.*")
-        .drop("sentence")
-    )
+    reviews = flagged.groupBy("summary.link").agg(F.expr(row))
+    wordings = reviews.groupBy("worst.sentence.text").agg(F.max("worst").alias("worst"))
     titles = job.lake.products.read().select("product_id", "product_title")
     leading = (
-        reviews.orderBy(F.desc("probability"), "text")
+        wordings.select("worst.sentence.*", "worst.*")
+        .orderBy(F.desc("probability"), "text")
         .limit(_QUOTES)
         .join(titles, "product_id", "left")
     )

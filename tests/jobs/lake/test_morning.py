@@ -20,6 +20,7 @@ def test_a_burst_is_named_and_its_sentences_are_queued(sasi, lake, paper, tmp_pa
     summary = sasi("run", write_rows(tmp_path / "night.jsonl", night), "--lake", lake).stdout
     assert summary.count("Burst:") == 1
     assert "Toaster: 300 of 300 reviews flagged" in summary
+    assert summary.count('\n  "') == 2  # A sentence is quoted once, however many wrote it.
 
     def queue(*filters):
         out = tmp_path / "queue.csv"

@@ -36,7 +36,7 @@ def morning(job, tmp_path_factory):
     folder = tmp_path_factory.mktemp("morning")
     night, outputs = write_rows(folder / "in.jsonl", NIGHT), ("--queue", folder / "queue.csv")
     digest = job("run", night, "--lake", folder / "lake", "--model", "hybrid", *outputs)["digest"]
-    assert (digest["new_reviews"], digest["flagged_reviews"], len(digest["quotes"])) == (13, 3, 3)
+    assert (digest["new_reviews"], digest["flagged_reviews"]) == (13, 3)
     return folder
 
 
