@@ -17,7 +17,7 @@ def command(as_json: bool, **flags: Any) -> None:
     """Make a local Spark start faster from now on.
 
     It plays a night on the bundled sample, and archives the Java classes that this loads, in the
-    cache folder. That takes about a minute and 230 MB. Repeat it after upgrading Spark or Java.
+    cache folder. That takes about 90 seconds and 230 MB. Repeat it after upgrading Spark or Java.
     """
     from importlib.resources import files
 

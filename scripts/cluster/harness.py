@@ -50,7 +50,7 @@ def workspace() -> Iterator[Path]:
     # Unwind on SIGTERM too, so that no server outlives the check.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = Path(tempfile.mkdtemp(prefix="sasi-cluster-"))
-    print(f"Logs are in {folder} until the check passes.", flush=True)
+    print(f"Logs are in {folder} until the check passes.", file=sys.stderr)
     yield folder
     shutil.rmtree(folder)
 

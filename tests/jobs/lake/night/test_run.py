@@ -161,7 +161,7 @@ def test_the_demo_can_be_repeated(sasi, tmp_path):
     (tmp_path / "reviews").mkdir()
     first = sasi("demo", "--out", tmp_path)
     assert "Most sarcasm, against reviews with the same stars" in first.stdout
-    assert first.stdout.rstrip().endswith(str(tmp_path / "report.html"))
+    assert f"Report:    {tmp_path / 'report.html'}\n" in first.stdout
     again = json.loads(sasi("demo", "--out", tmp_path, "--json").stdout)
     assert again["scored"]["reviews"] == 0 and len(again["top_products"]) == 5
     assert "<html" in (tmp_path / "report.html").read_text()
