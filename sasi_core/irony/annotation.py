@@ -1,6 +1,7 @@
 """What the scoring pipeline adds to a flagged sentence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -20,14 +21,18 @@ __all__ = ["VERSION", "annotate", "described", "require_extra"]
 VERSION = "2"
 
 
-def described(text: str, literal: str | None) -> dict[str, Any]:
-    """The columns beside a flagged sentence's `literal` reading."""
-    strategies = detect_strategies([text], [literal])[0] if literal else []
-    return {
-        "strategy": next(iter(strategies), None),
-        "markers": find_markers(text),
-        "incongruity": incongruity(text),
-    }
+def described(texts: Sequence[str], literals: Sequence[str | None]) -> list[dict[str, Any]]:
+    """The interpretation's columns for flagged sentences. Parsing many at once is quicker."""
+    strategies = iter(detect_strategies(compress(texts, literals), filter(None, literals)))
+    return [
+        {
+            "literal": literal,
+            "strategy": next(iter(next(strategies)), None) if literal else None,
+            "markers": find_markers(text),
+            "incongruity": incongruity(text),
+        }
+        for text, literal in zip(texts, literals, strict=True)
+    ]
 
 
 def annotate(
@@ -52,6 +57,5 @@ def annotate(
     if numbers := list(found):
         again = are_flagged([*found.values()], numbers)
         found = {number: found[number] for number in np.compress(~again, numbers)}
-    said = zip(texts.take(flagged).to_pylist(), map(found.get, flagged), strict=True)
-    rows = [{"literal": literal} | described(own, literal) for own, literal in said]
+    rows = described(texts.take(flagged).to_pylist(), [*map(found.get, flagged)])
     return pa.Table.from_pylist(rows, INTERPRETATION)

@@ -64,7 +64,7 @@ def _described(review: Review, options: Mapping[str, Any]) -> Review:
     from sasi_core.irony.annotation import described
 
     sentences = [
-        each | described(each["text"], each["literal"])
+        each | described([each["text"]], [each["literal"]])[0]
         if each["is_sarcastic"] and each["markers"] is None
         else each
         for each in review["sentences"]
