@@ -35,8 +35,8 @@ def command(text: str, ironic: bool, as_json: bool, **flags: Any) -> None:
         raise InputError("TEXT is empty. Try: sasi interpret 'I love waiting in line'")
     require_extra()
     [review] = load_model(screen=0).score_reviews({"text": [text]}).to_pylist()
-    probability = review["probability"] or 0
-    is_sarcasm = probability >= _LEAST_PROBABILITY
+    probability = review["probability"]
+    is_sarcasm = probability is not None and probability >= _LEAST_PROBABILITY
     reading = Interpretation(None, None)
     if is_sarcasm or ironic:
         [reading] = interpret_with(settings.base_model, [text])
@@ -52,7 +52,9 @@ def command(text: str, ironic: bool, as_json: bool, **flags: Any) -> None:
     }
 
     def render(console: Console) -> None:
-        if not (is_sarcasm or ironic):
+        if probability is None and not ironic:
+            console.print("This does not read as English. If it is English irony, add --ironic.")
+        elif not (is_sarcasm or ironic):
             console.print(
                 f"This does not read as sarcasm (probability {probability:.2f}). If you know that "
                 "it is, add --ironic.",

@@ -123,6 +123,12 @@ def test_interpret_reverses_a_compliment_only_when_told_that_it_is_irony(sasi):
     assert "I hate this kettle." in sasi("interpret", praise, "--ironic").stdout
 
 
+def test_interpret_gives_no_probability_for_another_language(sasi):
+    spanish = "Me encanta esperar tres semanas para recibir una cafetera que no funciona."
+    assert "does not read as English" in sasi("interpret", spanish).stdout
+    assert document(sasi("interpret", spanish, "--json"))["probability"] is None
+
+
 def test_score_interprets_the_flagged_sentences_and_only_those(sasi, tmp_path):
     (tmp_path / "reviews.csv").write_text(REVIEWS)
     options = ("--threshold", 0.3, "--interpret", "--json")
