@@ -31,7 +31,7 @@ def sentence_terms(signals: np.ndarray, sentences: Sentences, ratings: np.ndarra
     displeased, pleased = displeasure(ratings)[sentences.row_of], logistic(signals[:, PLEASED])
     review_pleased = _review_mean(pleased, sentences)
     # The fewer sentences a review has, the less it says of each, and the more their words must.
-    brevity = 1 / np.diff(sentences.starts)[sentences.row_of]
+    brevity = 1 / _review_length(sentences)
     return {
         "sarcastic": signals[:, SARCASTIC],
         "ironic_passage": signals[:, IRONIC_PASSAGE],
@@ -54,14 +54,17 @@ def company_terms(chances: np.ndarray, sentences: Sentences) -> Terms:
     joined = sentences.row_of[1:] == sentences.row_of[:-1]
     before, after = np.full((2, len(chances)), _USUAL_CHANCE)
     before[1:][joined], after[:-1][joined] = chances[:-1][joined], chances[1:][joined]
-    sizes = np.diff(sentences.starts)[sentences.row_of]
+    sizes = _review_length(sentences)
     others = np.maximum(_review_mean(chances, sentences) + (_USUAL_CHANCE - chances) / sizes, 0)
     return {"neighbours": np.sqrt(before + after), "others": np.sqrt(others)}
 
 
+def _review_length(sentences: Sentences) -> np.ndarray:
+    return np.diff(sentences.starts)[sentences.row_of]
+
+
 def _review_mean(values: np.ndarray, sentences: Sentences) -> np.ndarray:
-    rows = sentences.row_of
-    return np.bincount(rows, values)[rows] / np.diff(sentences.starts)[rows]
+    return np.bincount(sentences.row_of, values)[sentences.row_of] / _review_length(sentences)
 
 
 def combine(weights: Mapping[str, float], terms: Terms) -> np.ndarray:
