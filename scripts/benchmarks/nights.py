@@ -1,9 +1,11 @@
 """Times nights against the full runs that made their lakes. Every run is a whole command.
 
 A night brings 1% new reviews. Another also edits 0.2% of the old ones, drawn from all years.
+The nights take turns with a bare Spark, so that a drift in the machine's speed falls on all alike.
 """
 
 import shutil
+import statistics
 import sys
 from datetime import timedelta
 from pathlib import Path
@@ -17,7 +19,7 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
-NEW, EDITED = 0.01, 0.002
+NEW, EDITED, ROUNDS = 0.01, 0.002, 3
 
 
 def write_night(reviews: Path, out: Path, edited_share: float) -> int:
@@ -51,16 +53,28 @@ def compare(folder: Path, data: Path, model: str) -> dict[str, dict[str, Any]]:
         first = own / "reviews", "--products", own / "products.csv", "--model", model
         found[f"run, {size}"] = run(own / "lake", *first)
         found[f"run, {size}"]["lake_mb"] = sum(x.stat().st_size for x in own.glob("lake/*/*")) >> 20
-    shutil.copytree(folder / "1x" / "lake", folder / "1x" / "copy")
-    new, edits = folder / "new.parquet", folder / "edits.parquet"
-    for name, night, share, lake in (
-        ("edits, 1x", edits, EDITED, "1x/copy"),
-        ("new, 10x", new, 0, "10x/lake"),
-        ("new, 1x", new, 0, "1x/lake"),
-    ):
-        found[name] = run(
-            folder / lake, night, due=write_night(folder / "1x/reviews", night, share)
-        )
-    found["nothing new"] = run(folder / "1x/lake", new, due=0)
-    found["bare Spark"] = commands.bare_spark()
+    new, edits, lake = folder / "new.parquet", folder / "edits.parquet", folder / "lake"
+    due = {
+        night: write_night(folder / "1x/reviews", night, share)
+        for night, share in ((new, 0), (edits, EDITED))
+    }
+
+    def on_a_copy(size: str, night: Path) -> dict[str, Any]:
+        shutil.rmtree(lake, ignore_errors=True)
+        shutil.copytree(folder / size / "lake", lake)
+        return run(lake, night, due=due[night])
+
+    turns = [
+        {
+            "edits, 1x": on_a_copy("1x", edits),
+            "bare Spark": commands.bare_spark(),
+            "new, 1x": on_a_copy("1x", new),
+            "nothing new": run(lake, new, due=0),
+            "new, 10x": on_a_copy("10x", new),
+        }
+        for _ in range(ROUNDS)
+    ]
+    for name in turns[0]:
+        rounds = [turn[name]["seconds"] for turn in turns]
+        found[name] = {"seconds": statistics.median(rounds), "rounds": rounds}
     return found
