@@ -20,6 +20,7 @@ def server_command(port: int, folder: Path) -> list[str | Path]:
     conf |= {
         "spark.connect.grpc.binding.address": LOOPBACK,
         "spark.connect.grpc.binding.port": str(port),
+        "spark.local.dir": str(folder),
         "spark.sql.warehouse.dir": str(folder / "warehouse"),
         # A client's files, such as a model's, need it.
         "spark.sql.artifact.isolation.enabled": "true",
