@@ -43,7 +43,7 @@ def test_a_lake_and_its_outputs_lie_where_only_hadoop_reaches(spark, sasi, mount
 @pytest.mark.classic
 def test_a_night_on_sparks_default_settings(spark, lake, paper, tmp_path):
     plain = spark.newSession()
-    for name in plain.conf.getAll:
+    for name, _ in plain.sql("SET").collect():
         if "spark.databricks" in name or ("catalog" not in name and plain.conf.isModifiable(name)):
             plain.conf.unset(name)
     assert plain.conf.get("spark.sql.shuffle.partitions") == "200"
