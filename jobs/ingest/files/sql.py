@@ -1,11 +1,13 @@
 """Pieces of SQL that hold the users' names and values safely."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from sasi_jobs.ingest.values.cells import FLOAT_ID, WORDS_FOR_NOTHING
 
-_WORDS_FOR_NOTHING = ", ".join(map(repr, WORDS_FOR_NOTHING))
+# A pattern, because the first `lower` of a Spark 4 spends seconds on tabling all of Unicode.
+_NOTHING = rf"(?i)\A(?:{'|'.join(map(re.escape, WORDS_FOR_NOTHING))})\z"
 
 
 def literal(text: str) -> str:
@@ -15,7 +17,7 @@ def literal(text: str) -> str:
 
 def known_word(column: str) -> str:
     """An id or a name, trimmed, and null where it only says that there is none."""
-    return f"CASE WHEN lower(trim({column})) NOT IN ({_WORDS_FOR_NOTHING}) THEN trim({column}) END"
+    return f"CASE WHEN trim({column}) NOT RLIKE r'{_NOTHING}' THEN trim({column}) END"
 
 
 def whole_id(column: str) -> str:
