@@ -17,8 +17,16 @@ _THREAD_LIMITS = (
     "NUMBA_NUM_THREADS",
     "RAYON_NUM_THREADS",
 )
-# Else glibc hands each chunk's arrays back to the system, and the next one faults them in again.
-_MALLOC = {"MALLOC_MMAP_THRESHOLD_": 32 << 20, "MALLOC_TRIM_THRESHOLD_": 128 << 20}
+_MALLOC = {
+    # Else glibc hands each chunk's arrays back to the system, and the next faults them in again.
+    "MALLOC_MMAP_THRESHOLD_": 32 << 20,
+    "MALLOC_TRIM_THRESHOLD_": 128 << 20,
+    # A network reads all its weights for each batch, which is quicker from huge pages.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+}
+# Growing the heap and the classes' space by small steps costs full collections and page faults.
+# Huge pages are Linux's; elsewhere, Spark has told the JVM to pass over what it does not know.
+_MEMORY = "-XX:MetaspaceSize=512m -XX:InitialRAMPercentage=5 -XX:+UseTransparentHugePages"
 # A socket's path holds 103 bytes on macOS, and Spark's names for them take 43.
 _LONGEST_SOCKET_FOLDER = 60
 CATALOG = "spark.sql.catalog.spark_catalog"
@@ -39,7 +47,7 @@ def everywhere(*, delta: bool) -> dict[str, str]:
         "spark.sql.session.timeZone": "UTC",
         "spark.ui.showConsoleProgress": "false",
         **{f"spark.executorEnv.{name}": "1" for name in _THREAD_LIMITS},
-        **{f"spark.executorEnv.{name}": str(size) for name, size in _MALLOC.items()},
+        **{f"spark.executorEnv.{name}": str(value) for name, value in _MALLOC.items()},
         **(_DELTA if delta else {}),
     }
 
@@ -108,7 +116,7 @@ def _local_tuning(slots: int, brief: bool) -> dict[str, str]:
     return {
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
-        "spark.driver.extraJavaOptions": f"{collector} {compiler}".strip(),
+        "spark.driver.extraJavaOptions": f"{_MEMORY} {collector} {compiler}".strip(),
         "spark.ui.enabled": "false",
         # Each query's plan is written out, again after every stage, for a page that is not there.
         "spark.sql.ui.explainMode": "simple",
