@@ -68,5 +68,8 @@ def test_the_class_archive_is_used_only_where_it_fits(tmp_path, monkeypatch):
     archive.touch()
     assert str(archive) in launch_options()["spark.driver.extraJavaOptions"]
     assert "SharedArchiveFile" not in str(launch_options("yarn"))
+    with monkeypatch.context() as watched:
+        watched.setenv("JAVA_TOOL_OPTIONS", "-javaagent:metrics.jar")
+        assert "SharedArchiveFile" not in str(launch_options())
     archive.rename(class_archive.path_for(files[1:]))
     assert "SharedArchiveFile" not in str(launch_options())
