@@ -1,6 +1,7 @@
 """Times whole commands, as a user waits for them, and watches their memory."""
 
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -39,6 +40,10 @@ def measured(*command: object) -> dict[str, Any]:
         seconds = round(time.perf_counter() - started, 1)
         output.seek(0)
         return {"seconds": seconds, **peaks, "result": json.loads(output.read() or "{}")}
+
+
+def median_of(rounds: list[float]) -> dict[str, Any]:
+    return {"seconds": statistics.median(rounds), "rounds": rounds}
 
 
 def sasi(*words: object) -> dict[str, Any]:

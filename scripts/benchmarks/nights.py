@@ -5,7 +5,6 @@ The nights take turns with a bare Spark, so that a drift in the machine's speed 
 """
 
 import shutil
-import statistics
 import sys
 from datetime import timedelta
 from pathlib import Path
@@ -75,6 +74,5 @@ def compare(folder: Path, data: Path, model: str) -> dict[str, dict[str, Any]]:
         for _ in range(ROUNDS)
     ]
     for name in turns[0]:
-        rounds = [turn[name]["seconds"] for turn in turns]
-        found[name] = {"seconds": statistics.median(rounds), "rounds": rounds}
+        found[name] = commands.median_of([turn[name]["seconds"] for turn in turns])
     return found

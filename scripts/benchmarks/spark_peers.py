@@ -3,7 +3,6 @@
 All read and de-duplicate with the same code, and write a row per sentence to Parquet.
 """
 
-import statistics
 import tempfile
 import time
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import commands
 from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.classification import LogisticRegression
 from pyspark.ml.feature import HashingTF, NGram, RegexTokenizer, SQLTransformer
@@ -28,41 +28,39 @@ from sasi_jobs.runtime.session import spark_session
 from sasi_jobs.scoring.job import score
 from sasi_jobs.settings import Settings
 
-# The JVM goes on compiling Spark's own code through the first few jobs.
-WARM_UPS, ROUNDS = 1, 3
+ROUNDS = 3
 SAMPLE = files("sasi_core") / "data" / "sample" / "reviews.jsonl"
 SENTENCE_END = r"(?<=[.!?])\s+"
 COLUMNS = ("review_id", "product_id", "date", "rating", "position", "text")
 
+# Takes the reviews to read and the folder to write.
+Job = Callable[[str, str], object]
+
 
 def compare(reviews: str, products: str) -> dict[str, dict[str, Any]]:
-    """The warm median, and every round. `cascade` is mostly its network, and has one round."""
+    """The median, and every round. Taking turns spreads a drift in the machine's speed over all."""
     settings = Settings(master="local[2]")
     with spark_session(settings) as spark:
-        contenders = jobs(spark, reviews, products, settings)
-        slow = {name: contenders.pop(name) for name in ("cascade", "interpret")}
-        # Taking turns spreads any drift in the machine's speed over all three.
-        turns = [[timed(job) for job in contenders.values()] for _ in range(WARM_UPS + ROUNDS)]
-        found: dict[str, dict[str, Any]] = {}
-        for name, job in slow.items():
-            timed(partial(job, source=str(SAMPLE)))  # The workers load the model.
-            found[name] = {"seconds": timed(job)}
-    for name, own in zip(contenders, zip(*turns, strict=True), strict=True):
-        found[name] = {"seconds": statistics.median(own[WARM_UPS:]), "rounds": own}
-    return found
+        contenders = jobs(spark, products, settings)
+        # The JVM goes on compiling Spark's own code through the first few jobs.
+        for name in ("hybrid", "spark_ml", "hybrid"):
+            timed(contenders[name], reviews)
+        rounds: dict[str, list[float]] = {name: [] for name in contenders}
+        for name, job in [*contenders.items()] * ROUNDS:
+            timed(job, str(SAMPLE))  # A worker holds one model at a time.
+            rounds[name].append(timed(job, reviews))
+    return {name: commands.median_of(own) for name, own in rounds.items()}
 
 
-def jobs(
-    spark: SparkSession, reviews: str, products: str, settings: Settings
-) -> dict[str, Callable[..., object]]:
-    """Each takes the folder to write. Loading our model and fitting the peer's are not timed."""
+def jobs(spark: SparkSession, products: str, settings: Settings) -> dict[str, Job]:
+    """Loading our model and fitting the peer's are not timed."""
 
-    def peer(transform: Callable[[DataFrame], DataFrame], out: str) -> None:
+    def peer(transform: Callable[[DataFrame], DataFrame], reviews: str, out: str) -> None:
         with read_inputs(spark, [reviews], products, settings) as inputs:
             transform(regex_split(inputs.reviews)).write.parquet(storage.spark_uri(out))
 
-    def ours(model: Model, out: str, source: str = reviews) -> None:
-        score(spark, [source], products, model, out, settings)
+    def ours(model: Model, reviews: str, out: str) -> None:
+        score(spark, [reviews], products, model, out, settings)
 
     seed = read_table(str(files("sasi_core") / "data/seed/goods.tsv"), {}, [])
     examples = spark.createDataFrame(seed).selectExpr("text", "double(int(label) >= 3) AS label")
@@ -73,10 +71,10 @@ def jobs(
     }
 
 
-def timed(job: Callable[[str], object]) -> float:
+def timed(job: Job, reviews: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
-        job(str(Path(folder, "out")))
+        job(reviews, str(Path(folder, "out")))
         return time.perf_counter() - started
 
 

@@ -54,7 +54,9 @@ def measure(part: str, data: Path, folder: Path, model: str) -> dict[str, Any]:
 
     reviews, products = str(data / "reviews.parquet"), str(data / "products.csv")
     words = reviews, "--products", products, "--model", "hybrid", "--out", folder / "scores"
-    return {"cold": commands.sasi("score", *words)} | spark_peers.compare(reviews, products)
+    runs = [commands.sasi("score", *words) for _ in range(spark_peers.ROUNDS)]
+    cold = runs[0] | commands.median_of([run["seconds"] for run in runs])
+    return {"cold": cold} | spark_peers.compare(reviews, products)
 
 
 def print_table(figures: dict[str, Any]) -> None:
