@@ -16,7 +16,7 @@ SIDES = ("written", "meant")
 BOTH = StructType([StructField(side, DoubleType()) for side in SIDES])
 # PySpark's type hints leave out struct results, which it does support.
 _pandas_udf: Any = F.pandas_udf
-_LISTS = pa.list_(pa.string()), pa.list_(pa.string()), pa.list_(pa.bool_())
+_TYPES = pa.string(), pa.string(), pa.bool_()
 
 
 def with_sentiment(reviews: DataFrame) -> DataFrame:
@@ -27,7 +27,7 @@ def with_sentiment(reviews: DataFrame) -> DataFrame:
 
 def of_sentences(text: Column, literal: Column, flag: Column) -> Column:
     """A struct of `written` and `meant`, each from -1 to 1."""
-    return of_reviews(F.array(text), F.array(literal), F.array(flag))
+    return _pandas_udf(_each, BOTH)(text, literal, flag)
 
 
 def of_reviews(texts: Column, literals: Column, flags: Column) -> Column:
@@ -35,12 +35,19 @@ def of_reviews(texts: Column, literals: Column, flags: Column) -> Column:
     return _pandas_udf(_means, BOTH)(texts, literals, flags)
 
 
+def _each(texts: pd.Series, literals: pd.Series, flags: pd.Series) -> pd.DataFrame:
+    return pd.DataFrame(_sides(*map(pa.array, (texts, literals, flags), _TYPES)))
+
+
 def _means(texts: pd.Series, literals: pd.Series, flags: pd.Series) -> pd.DataFrame:
-    lists = [pa.array(*each) for each in zip((texts, literals, flags), _LISTS, strict=True)]
+    lists = [*map(pa.array, (texts, literals, flags), map(pa.list_, _TYPES))]
     lengths = pc.list_value_length(lists[0]).fill_null(0).to_numpy()
-    text, literal, flag = (each.flatten() for each in lists)
+    review, sizes = np.repeat(np.arange(len(texts)), lengths), np.where(lengths, lengths, np.nan)
+    sides = _sides(*(each.flatten() for each in lists))
+    return pd.DataFrame({x: np.bincount(review, sides[x], len(texts)) / sizes for x in SIDES})
+
+
+def _sides(text: pa.Array, literal: pa.Array, flag: pa.Array) -> dict[str, np.ndarray]:
     written = np.asarray(polarity(text), dtype=np.float64)
     meant = as_meant(written, literal, flag.fill_null(False).to_numpy(zero_copy_only=False))
-    review, sizes = np.repeat(np.arange(len(texts)), lengths), np.where(lengths, lengths, np.nan)
-    means = (np.bincount(review, side, len(texts)) / sizes for side in (written, meant))
-    return pd.DataFrame(dict(zip(SIDES, means, strict=True)))
+    return {"written": written, "meant": meant}
