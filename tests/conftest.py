@@ -52,6 +52,8 @@ def spark(pytestconfig):
         session.conf.set("spark.sql.codegen.wholeStage", "false")
         session.conf.set("spark.sql.codegen.factoryMode", "NO_CODEGEN")
         session.conf.set("spark.sql.constraintPropagation.enabled", "false")
+        # Delta keeps megabytes of plans for each table, and the tests make hundreds of them.
+        session.conf.set("spark.databricks.delta.delta.log.cacheSize", "50")
         yield session
 
 
