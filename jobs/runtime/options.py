@@ -17,6 +17,8 @@ _THREAD_LIMITS = (
     "NUMBA_NUM_THREADS",
     "RAYON_NUM_THREADS",
 )
+# Set in the workers of a session that we start, which run no one else's code.
+OWN_WORKER = "SASI_OWN_WORKER"
 _MALLOC = {
     # Else glibc hands each chunk's arrays back to the system, and the next faults them in again.
     "MALLOC_MMAP_THRESHOLD_": 32 << 20,
@@ -46,7 +48,7 @@ def everywhere(*, delta: bool) -> dict[str, str]:
     return {
         "spark.sql.session.timeZone": "UTC",
         "spark.ui.showConsoleProgress": "false",
-        **{f"spark.executorEnv.{name}": "1" for name in _THREAD_LIMITS},
+        **{f"spark.executorEnv.{name}": "1" for name in (*_THREAD_LIMITS, OWN_WORKER)},
         **{f"spark.executorEnv.{name}": str(value) for name, value in _MALLOC.items()},
         **(_DELTA if delta else {}),
     }

@@ -1,10 +1,14 @@
 """Gets a model to the executors once, and has each worker decode it once."""
 
+import os
 import shutil
+import sys
 import tempfile
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from weakref import WeakKeyDictionary, finalize
 
 from pyspark.sql import SparkSession
@@ -12,10 +16,31 @@ from pyspark.sql import SparkSession
 from sasi_core.encoder import runtime
 from sasi_core.models.base.model import Model, Options
 from sasi_core.models.loading import from_files
+from sasi_jobs.runtime.options import OWN_WORKER
 from sasi_jobs.runtime.versions import is_connect
 
 _shipped: WeakKeyDictionary[Any, dict[str, Any]] = WeakKeyDictionary()  # on the driver
 _decoded: dict[str, Model] = {}  # in a worker, which Spark reuses from task to task
+
+
+class _OnDisk(Mapping[str, bytes]):
+    """A model's files, each read when it is wanted, so that no network is in memory twice."""
+
+    def __init__(self, files: Mapping[str, IO[bytes]]) -> None:
+        self._files = files
+
+    def __getitem__(self, name: str) -> bytes:
+        self._files[name].seek(0)
+        return self._files[name].read()
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._files
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._files)
+
+    def __len__(self) -> int:
+        return len(self._files)
 
 
 @dataclass(frozen=True)
@@ -28,19 +53,38 @@ class ModelHandle:
 
     def open(self) -> Model:
         if self.scoring_id not in _decoded:
-            if isinstance(self.source, dict):
-                from pyspark import SparkFiles  # A worker has it, and a thin client does not.
-
-                files = {n: Path(SparkFiles.get(a)).read_bytes() for n, a in self.source.items()}
-            else:
-                files = self.source.value
             _decoded.clear()
             runtime.gpu = _tasks_gpu()
-            model = from_files(files, "the shipped model", self.options)
+            model = from_files(_OnDisk(self._files()), "the shipped model", self.options)
             if model.scoring_id != self.scoring_id:
                 raise RuntimeError("the workers' version of sasi scores differently")
+            if model.interpret and OWN_WORKER in os.environ:
+                _import_spacy_without_torch()
             _decoded[self.scoring_id] = model
         return _decoded[self.scoring_id]
+
+    def _files(self) -> dict[str, IO[bytes]]:
+        if isinstance(self.source, dict):
+            from pyspark import SparkFiles  # A worker has it, and a thin client does not.
+
+            return {n: Path(SparkFiles.get(a)).open("rb") for n, a in self.source.items()}
+        # Spark holds on to this dict, so the bytes are freed only by being replaced in it.
+        files = self.source.value
+        for name, content in files.items():
+            if isinstance(content, bytes):
+                files[name] = tempfile.TemporaryFile()  # noqa: SIM115
+                files[name].write(content)
+        return files
+
+
+def _import_spacy_without_torch() -> None:
+    """spaCy imports PyTorch wherever it is installed: 450 MB that our pipeline never uses."""
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            import_module("spacy")
+        finally:
+            del sys.modules["torch"]
 
 
 def _tasks_gpu() -> int | None:

@@ -3,7 +3,8 @@
 import hashlib
 from pathlib import Path
 
-from sasi_core.encoder.architecture import Weights
+from sasi_core.encoder import runtime
+from sasi_core.encoder.architecture import ROBERTA, Weights
 from sasi_core.errors import InputError, require_packages
 
 NAME = "FacebookAI/roberta-base"
@@ -62,3 +63,11 @@ def load_weights(folder: str | None, trained_on: str | None = None) -> Weights:
             for name in file.keys()
             if name.startswith(wanted)
         }
+
+
+def adapted(adapter: Weights, folder: str | None, trained_on: str) -> dict[str, bytes]:
+    """The files of the encoder that the adapter makes of this network."""
+    from sasi_core.encoder.graph import build
+
+    graph = build(ROBERTA.under(adapter), load_weights(folder, trained_on) | adapter)
+    return graph | {runtime.TOKENIZER: locate(TOKENIZER, folder).read_bytes()}

@@ -12,10 +12,12 @@ from onnx import TensorProto, helper, numpy_helper
 
 from sasi_core.encoder.architecture import PROJECTIONS, Architecture, Weights
 from sasi_core.encoder.passages import MAX_TOKENS
+from sasi_core.encoder.runtime import GRAPH, MATRICES
 
 # Seven bits: on AVX2, products with full 8-bit weights overflow their 16-bit sums.
 _WEIGHT_LEVELS = 63
 _CONTRIB = "com.microsoft"
+_PAGE = 4096
 
 
 class _Graph:
@@ -24,16 +26,27 @@ class _Graph:
         self.weights = {name: np.asarray(value, np.float32) for name, value in weights.items()}
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
+        self.matrices = bytearray()
+
+    def constant(self, value: np.ndarray) -> str:
+        """A matrix is ONNX's external data: the graph only says where in their file it lies."""
+        name = f"constant{len(self.constants)}"
+        if value.ndim < 2:
+            tensor = numpy_helper.from_array(value, name)
+        else:
+            kind = helper.np_dtype_to_tensor_dtype(value.dtype)
+            tensor = TensorProto(name=name, data_type=kind, dims=value.shape)
+            tensor.data_location = TensorProto.EXTERNAL
+            place = {"location": MATRICES, "offset": len(self.matrices), "length": value.nbytes}
+            for key, entry in place.items():
+                tensor.external_data.add(key=key, value=str(entry))
+            self.matrices += value.tobytes() + bytes(-value.nbytes % _PAGE)
+        self.constants.append(tensor)
+        return name
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
         """Adds a node and returns its output's name. An array among the inputs is a constant."""
-        names = []
-        for value in inputs:
-            if not isinstance(value, str):
-                name = f"constant{len(self.constants)}"
-                self.constants.append(numpy_helper.from_array(np.asarray(value), name))
-                value = name
-            names.append(value)
+        names = [x if isinstance(x, str) else self.constant(np.asarray(x)) for x in inputs]
         output = f"{kind}{len(self.nodes)}"
         self.nodes.append(helper.make_node(kind, names, [output], **attributes))
         return output
@@ -108,9 +121,9 @@ class _Graph:
         return self.add_and_norm(f"{number}.output", self.project(hidden, names[5]), x)
 
 
-def build(architecture: Architecture, weights: Weights) -> bytes:
-    """`ids` is passages of one length, so nothing is padded. The output is a vector for each token
-    that is `read`, counting through all the passages."""
+def build(architecture: Architecture, weights: Weights) -> dict[str, bytes]:
+    """The graph's files. `ids` is passages of one length, so nothing is padded. The output is a
+    vector for each token that is `read`, counting through all the passages."""
     graph = _Graph(architecture, weights)
     x = graph.embed()
     for number in range(architecture.layers):
@@ -126,7 +139,8 @@ def build(architecture: Architecture, weights: Weights) -> bytes:
         graph.constants,
     )
     operators = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]
-    return helper.make_model(body, opset_imports=operators, ir_version=8).SerializeToString()
+    model = helper.make_model(body, opset_imports=operators, ir_version=8)
+    return {GRAPH: model.SerializeToString(), MATRICES: bytes(graph.matrices)}
 
 
 def in_floats(graph: bytes) -> bytes:

@@ -1,14 +1,18 @@
 """Runs an encoder through ONNX Runtime, on one thread or on a GPU."""
 
 import os
+import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sasi_core.encoder.passages import Passage
 
+# An encoder's files. A prefix tells those of two encoders apart.
+GRAPH, MATRICES, TOKENIZER = "graph.onnx", "matrices", "tokenizer.json"
 _BATCH_TOKENS, _GPU_BATCH_TOKENS = 384, 16_384
 _CUDA = "CUDAExecutionProvider"
 
@@ -17,7 +21,7 @@ gpu: int | None = None
 
 
 class Encoder:
-    def __init__(self, graph: bytes) -> None:
+    def __init__(self, files: Mapping[str, bytes], prefix: str = "") -> None:
         # Read once, as the library loads. Its switch alone comes after a first report is sent.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
@@ -27,16 +31,20 @@ class Encoder:
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # Spark has the cores
         options.log_severity_level = 3
         providers: list[Any] = ["CPUExecutionProvider"]
-        self._batch_tokens = _BATCH_TOKENS
+        graph, self._batch_tokens = files[prefix + GRAPH], _BATCH_TOKENS
         if gpu is not None and _CUDA in onnxruntime.get_available_providers():
             from sasi_core.encoder.graph import in_floats
 
             providers.insert(0, (_CUDA, {"device_id": gpu, "use_tf32": 0}))
             graph, self._batch_tokens = in_floats(graph), _GPU_BATCH_TOKENS
-        # The fused operator is several times slower on CPUs than the parts that it replaces.
-        self._session = onnxruntime.InferenceSession(
-            graph, options, providers, disabled_optimizers=["SkipLayerNormFusion"]
-        )
+        # The session maps the matrices from their file, so unused words take no memory.
+        with tempfile.TemporaryDirectory(prefix="sasi-", ignore_cleanup_errors=True) as folder:
+            Path(folder, GRAPH).write_bytes(graph)
+            Path(folder, MATRICES).write_bytes(files[prefix + MATRICES])
+            # The fused operator is several times slower on CPUs than the parts that it replaces.
+            self._session = onnxruntime.InferenceSession(
+                Path(folder, GRAPH), options, providers, disabled_optimizers=["SkipLayerNormFusion"]
+            )
 
     def vectors(self, passages: Iterable[Passage]) -> Iterator[tuple[int, np.ndarray]]:
         """Each judged sentence's number and the mean of its tokens' vectors, in no set order."""

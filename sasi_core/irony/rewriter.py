@@ -12,14 +12,14 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from sasi_core.encoder import base
-from sasi_core.encoder.architecture import ROBERTA, Weights
+from sasi_core.encoder.architecture import Weights
 from sasi_core.encoder.passages import MAX_TOKENS, Passage, Tokenizer
-from sasi_core.encoder.runtime import Encoder
+from sasi_core.encoder.runtime import TOKENIZER, Encoder
 from sasi_core.irony.edits import KEEP, UNCHANGED, Edit, Sentence
 from sasi_core.irony.tables import FOLDER
 
 WEIGHTS = FOLDER / "rewriter.npz"
-GRAPH, TOKENIZER = "rewriter.onnx", "rewriter-tokenizer.json"
+PREFIX = "rewriter-"  # of its encoder's files
 # What the first outputs say of the whole sentence.
 VERDICTS = ("can be rewritten", "ironic, but no small edit says it", "meant as written")
 # The list of edits opens with these. The second stands for all that are too rare to learn.
@@ -62,7 +62,6 @@ def edit_logits(
     return (words + earlier).clip(min=0) @ weights["edits.weight"].T + weights["edits.bias"]
 
 
-@cache
 def shipped_weights() -> Weights:
     with np.load(WEIGHTS, allow_pickle=False) as stored:
         return dict(stored)
@@ -71,20 +70,20 @@ def shipped_weights() -> Weights:
 @cache
 def runtime_files(base_folder: str | None) -> dict[str, bytes]:
     """The driver builds the graph, so executors need neither the base network nor a network."""
-    from sasi_core.encoder.graph import build
-
     learnt = shipped_weights()
-    fixed = base.load_weights(base_folder, str(learnt["base_checksum"]))
     adapter = {name: values for name, values in learnt.items() if values.dtype.kind == "f"}
-    tokenizer = base.locate(base.TOKENIZER, base_folder).read_bytes()
-    return {GRAPH: build(ROBERTA.under(adapter), fixed | adapter), TOKENIZER: tokenizer}
+    files = base.adapted(adapter, base_folder, str(learnt["base_checksum"]))
+    return {PREFIX + name: content for name, content in files.items()}
 
 
 class Rewriter:
     def __init__(self, files: Mapping[str, bytes]) -> None:
-        self._encoder, self._tokenizer = Encoder(files[GRAPH]), Tokenizer(files[TOKENIZER].decode())
+        self._encoder = Encoder(files, PREFIX)
+        self._tokenizer = Tokenizer(files[PREFIX + TOKENIZER].decode())
         learnt = shipped_weights()
-        self._weights = {n: v.astype(np.float32) for n, v in learnt.items() if v.dtype.kind == "f"}
+        # Those of a numbered layer are in the graph.
+        own = (n for n, v in learnt.items() if v.dtype.kind == "f" and not n[0].isdigit())
+        self._weights = {name: learnt[name].astype(np.float32) for name in own}
         self._edits = [Edit(*row) for row in learnt["edit_list"].tolist()]
         self._loses_word = np.array([edit.action != KEEP for edit in self._edits])
 

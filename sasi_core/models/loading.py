@@ -47,7 +47,7 @@ def from_files(files: Mapping[str, bytes], where: str, options: Options) -> Mode
     if contents.method not in METHODS:
         raise InputError(f"{where}/{MANIFEST}: unknown method {contents.method!r}; upgrade sasi")
     model = from_contents(contents, options)
-    model.files = dict(files)
+    model.files = files
     return model
 
 

@@ -10,6 +10,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+import commands
 import corpus
 import numpy as np
 import pyarrow as pa
@@ -18,19 +19,19 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from threadpoolctl import threadpool_limits
 
 from sasi_core import load_model
+from sasi_core.encoder import base
 from sasi_core.encoder.architecture import MINILM, OUTPUTS, ROBERTA
 from sasi_core.models.base.reviews import stars_of
 from sasi_core.models.cascade.model import unpacked
 from sasi_core.text.sentences import split_reviews
 
 Pair = dict[str, float]
-ROUNDS = 3
 
 
 def rates(sentences: int, **contenders: Callable[[], object]) -> Pair:
     """Sentences per CPU second. The first round, which warms up, is never the best."""
     seconds: dict[str, list[float]] = {name: [] for name in contenders}
-    for _ in range(ROUNDS):
+    for _ in range(commands.ROUNDS):
         for name, job in contenders.items():
             started = time.process_time()
             job()
@@ -91,7 +92,7 @@ def deep(reviews: pa.Table) -> Pair:
 
     torch.set_num_threads(1)
     model, sentences = load_model("deep"), split_reviews(reviews)
-    weights, adapter = model.base_weights(), model.learnt
+    weights, adapter = base.load_weights(None), model.learnt
     for name in (name.removesuffix(".up") for name in adapter if name.endswith(".up")):
         weights[f"{name}.weight"] += adapter[f"{name}.up"].astype("f4") @ adapter[f"{name}.down"]
     head = {name: adapter[name] for name in ("head.weight", "head.bias")}

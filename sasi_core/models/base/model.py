@@ -113,18 +113,18 @@ class Model(ABC):
         return f"<sasi model {self.model_id}, threshold {self.threshold:g}>"
 
     @cached_property
-    def files(self) -> dict[str, bytes]:
+    def files(self) -> Mapping[str, bytes]:
         """The stored form, by file name."""
         return self.contents.to_files()
 
     def runtime_files(self) -> dict[str, bytes]:
         """All that a worker with no network needs to score."""
-        return self.files | self._rewriter_files() if self.interpret else self.files
+        return {**self.files, **(self._rewriter_files() if self.interpret else {})}
 
-    def _rewriter_files(self) -> dict[str, bytes]:
+    def _rewriter_files(self) -> Mapping[str, bytes]:
         from sasi_core.irony import rewriter
 
-        is_sent = rewriter.GRAPH in self.files
+        is_sent = any(name.startswith(rewriter.PREFIX) for name in self.files)
         return self.files if is_sent else rewriter.runtime_files(self.base_folder)
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sasi_core.encoder import runtime
 from sasi_core.encoder.architecture import MINILM, Weights
 from sasi_core.models.network.model import NetworkModel
 
@@ -30,8 +31,8 @@ def unpacked(arrays: Weights) -> tuple[Weights, bytes]:
 class CascadeModel(NetworkModel):
     prefix = "encoder."
 
-    def graph_and_tokenizer(self) -> tuple[bytes, bytes]:
+    def encoder_files(self) -> dict[str, bytes]:
         from sasi_core.encoder.graph import build
 
         weights, tokenizer = unpacked(self.learnt)
-        return build(MINILM, weights), tokenizer
+        return build(MINILM, weights) | {runtime.TOKENIZER: tokenizer}

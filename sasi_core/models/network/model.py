@@ -11,7 +11,7 @@ import numpy as np
 
 from sasi_core.encoder.architecture import OUTPUTS, Weights
 from sasi_core.encoder.passages import Context, Passage, Passages, Tokenizer
-from sasi_core.encoder.runtime import Encoder
+from sasi_core.encoder.runtime import GRAPH, TOKENIZER, Encoder
 from sasi_core.models.base import signals as calibration
 from sasi_core.models.base.contents import Contents
 from sasi_core.models.base.model import Model, Options, Scores
@@ -69,13 +69,17 @@ class NetworkModel(Model):
         return type(self)(contents, Options(base_model=self.base_folder))
 
     @abstractmethod
-    def graph_and_tokenizer(self) -> tuple[bytes, bytes]:
+    def encoder_files(self) -> dict[str, bytes]:
         """The encoder as ONNX, and its tokenizer's definition."""
+
+    def runtime_files(self) -> dict[str, bytes]:
+        """The driver builds the graph, which takes memory and may take a download."""
+        return super().runtime_files() | self.encoder_files()
 
     @cached_property
     def _runtime(self) -> tuple[Encoder, Tokenizer]:
-        graph, tokenizer = self.graph_and_tokenizer()
-        return Encoder(graph), Tokenizer(tokenizer.decode())
+        files = self.files if GRAPH in self.files else self.encoder_files()
+        return Encoder(files), Tokenizer(files[TOKENIZER].decode())
 
     def cutter(self, sentences: Sentences) -> Passages:
         texts = sentences.texts.to_arrow()

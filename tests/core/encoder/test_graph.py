@@ -4,9 +4,10 @@ import pyarrow as pa
 import pytest
 from scipy.special import erf, softmax
 
+from sasi_core.encoder import base
 from sasi_core.encoder.architecture import MINILM, ROBERTA
 from sasi_core.encoder.graph import in_floats
-from sasi_core.encoder.runtime import Encoder
+from sasi_core.encoder.runtime import GRAPH, Encoder
 from sasi_core.models.cascade.model import unpacked
 from sasi_core.text.sentences import split_reviews
 
@@ -57,7 +58,7 @@ def network(request, shipped):
     model = shipped(request.param)
     architecture, weights = MINILM, None
     if request.param == "deep":
-        architecture, weights = ROBERTA.under(model.learnt), model.base_weights() | model.learnt
+        architecture, weights = ROBERTA.under(model.learnt), base.load_weights(None) | model.learnt
     weights = weights or unpacked(model.learnt)[0]
     passages = list(model.passages(REVIEW, EVERYTHING))
     expected = np.vstack([reference_logits(architecture, weights, each) for each in passages])
@@ -72,13 +73,13 @@ def test_the_quantised_graph_follows_the_float_network(network):
 
 def test_the_graph_for_a_gpu_scores_as_the_integer_one(shipped):
     model = shipped("cascade")
-    graph, passages = model.graph_and_tokenizer()[0], list(model.passages(REVIEW, EVERYTHING))
-    floats = in_floats(graph)
+    files, passages = model.encoder_files(), list(model.passages(REVIEW, EVERYTHING))
+    floats = files | {GRAPH: in_floats(files[GRAPH])}
     before, after = (
-        {n.op_type for n in onnx.load_from_string(g).graph.node} for g in (graph, floats)
+        {n.op_type for n in onnx.load_from_string(f[GRAPH]).graph.node} for f in (files, floats)
     )
     assert before - after == {"MatMulIntegerToFloat"}
-    usual, other = (dict(Encoder(each).vectors(passages)) for each in (graph, floats))
+    usual, other = (dict(Encoder(each).vectors(passages)) for each in (files, floats))
     assert all(np.allclose(usual[n], other[n], atol=0.1) for n in range(len(REVIEW)))
 
 
