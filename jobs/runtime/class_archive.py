@@ -6,20 +6,18 @@ with, in their order, so its name is a hash of those.
 
 import hashlib
 import os
-import re
 import sys
 from pathlib import Path
 
 import pyspark
 
 from sasi_jobs.runtime import machine
-from sasi_jobs.runtime.java import find_java
+from sasi_jobs.runtime.java import find_java, has_option
 
 # Each of these would put another folder on the class path, ahead of Spark's jars or after them.
 _OTHER_CLASS_PATH = ("SPARK_CONF_DIR", "HADOOP_CONF_DIR", "YARN_CONF_DIR", "SPARK_DIST_CLASSPATH")
 # Java 17 can crash when it shows an archived class to an agent or to the flight recorder.
-_JAVA_OPTIONS = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "SPARK_SUBMIT_OPTS")
-_AGENT = re.compile(r"-(java)?agent|StartFlightRecording")
+_AGENT = r"-(java)?agent|StartFlightRecording"
 
 
 def path_for(delta_jars: list[Path]) -> Path:
@@ -29,8 +27,7 @@ def path_for(delta_jars: list[Path]) -> Path:
 
 
 def can_be_used() -> bool:
-    has_agent = any(_AGENT.search(os.environ.get(name, "")) for name in _JAVA_OPTIONS)
-    is_plain = not has_agent and not any(map(os.environ.get, _OTHER_CLASS_PATH))
+    is_plain = not has_option(_AGENT) and not any(map(os.environ.get, _OTHER_CLASS_PATH))
     return is_plain and bool(of_this_environment())
 
 

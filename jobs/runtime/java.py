@@ -12,6 +12,8 @@ from pathlib import Path
 from sasi_jobs.errors import SetupError
 from sasi_jobs.runtime.versions import JAVA, series
 
+_OPTIONS = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "SPARK_SUBMIT_OPTS")
+
 
 @dataclass(frozen=True)
 class Java:
@@ -34,6 +36,11 @@ def find_java() -> Java:
         f"Spark {series()} needs Java {JAVA[0]} to {JAVA[-1]}, and {found}. "
         f"Install it with `{_install_command()}`, or point JAVA_HOME at it."
     )
+
+
+def has_option(pattern: str) -> bool:
+    """Whether the environment gives such an option to the JVM that Spark starts."""
+    return any(re.search(pattern, os.environ.get(name, "")) for name in _OPTIONS)
 
 
 def _homes() -> Iterator[Path]:

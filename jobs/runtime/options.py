@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from sasi_jobs.io import arrow_store
-from sasi_jobs.runtime import class_archive, jars, machine, versions
+from sasi_jobs.runtime import class_archive, jars, java, machine, versions
 from sasi_jobs.settings import Settings
 
 # Spark runs a worker per core, so a thread pool inside one would only compete with the others.
@@ -111,8 +111,7 @@ def _slots(master: str | None) -> int:
 
 def _local_tuning(slots: int, brief: bool) -> dict[str, str]:
     # A batch job wants throughput, not short pauses. The JVM refuses a second collector.
-    chosen = " ".join(os.environ.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"))
-    collector = "" if re.search(r"\+Use\w+GC\b", chosen) else "-XX:+UseParallelGC"
+    collector = "" if java.has_option(r"\+Use\w+GC\b") else "-XX:+UseParallelGC"
     # On little data, the optimising compiler takes a third of the time and never earns it back.
     compiler = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m" if brief else ""
     return {

@@ -73,3 +73,10 @@ def test_the_class_archive_is_used_only_where_it_fits(tmp_path, monkeypatch):
         assert "SharedArchiveFile" not in str(launch_options())
     archive.rename(class_archive.path_for(files[1:]))
     assert "SharedArchiveFile" not in str(launch_options())
+
+
+@pytest.mark.parametrize("variable", ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "SPARK_SUBMIT_OPTS"])
+def test_the_users_collector_is_the_only_one(monkeypatch, variable):
+    assert "UseParallelGC" in launch_options()["spark.driver.extraJavaOptions"]
+    monkeypatch.setenv(variable, "-XX:+UseG1GC")
+    assert "UseParallelGC" not in launch_options()["spark.driver.extraJavaOptions"]
