@@ -11,6 +11,7 @@ from typing import Any
 
 import psutil
 
+ROUNDS = 3
 SASI = (sys.executable, "-m", "sasi_jobs")
 _TEN_ROWS = """
 from pyspark.sql import SparkSession

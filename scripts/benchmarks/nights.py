@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
-NEW, EDITED, ROUNDS = 0.01, 0.002, 3
+NEW, EDITED = 0.01, 0.002
 
 
 def write_night(reviews: Path, out: Path, edited_share: float) -> int:
@@ -71,7 +71,7 @@ def compare(folder: Path, data: Path, model: str) -> dict[str, dict[str, Any]]:
             "nothing new": run(lake, new, due=0),
             "new, 10x": on_a_copy("10x", new),
         }
-        for _ in range(ROUNDS)
+        for _ in range(commands.ROUNDS)
     ]
     for name in turns[0]:
         found[name] = commands.median_of([turn[name]["seconds"] for turn in turns])

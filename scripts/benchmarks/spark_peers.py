@@ -28,7 +28,6 @@ from sasi_jobs.runtime.session import spark_session
 from sasi_jobs.scoring.job import score
 from sasi_jobs.settings import Settings
 
-ROUNDS = 3
 SAMPLE = files("sasi_core") / "data" / "sample" / "reviews.jsonl"
 SENTENCE_END = r"(?<=[.!?])\s+"
 COLUMNS = ("review_id", "product_id", "date", "rating", "position", "text")
@@ -46,7 +45,7 @@ def compare(reviews: str, products: str) -> dict[str, dict[str, Any]]:
         for name in ("hybrid", "spark_ml", "hybrid"):
             timed(contenders[name], reviews)
         rounds: dict[str, list[float]] = {name: [] for name in contenders}
-        for name, job in [*contenders.items()] * ROUNDS:
+        for name, job in [*contenders.items()] * commands.ROUNDS:
             timed(job, str(SAMPLE))  # A worker holds one model at a time.
             rounds[name].append(timed(job, reviews))
     return {name: commands.median_of(own) for name, own in rounds.items()}

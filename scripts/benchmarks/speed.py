@@ -10,6 +10,7 @@ import argparse
 import json
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -53,10 +54,14 @@ def measure(part: str, data: Path, folder: Path, model: str) -> dict[str, Any]:
     import spark_peers
 
     reviews, products = str(data / "reviews.parquet"), str(data / "products.csv")
-    words = reviews, "--products", products, "--model", "hybrid", "--out", folder / "scores"
-    runs = [commands.sasi("score", *words) for _ in range(spark_peers.ROUNDS)]
+    score = partial(
+        commands.sasi, "score", reviews, "--products", products, "--out", folder / "out"
+    )
+    runs = [score("--model=hybrid") for _ in range(commands.ROUNDS)]
     cold = runs[0] | commands.median_of([run["seconds"] for run in runs])
-    return {"cold": cold} | spark_peers.compare(reviews, products)
+    watched = {"hybrid": cold, "cascade": score(), "cascade --interpret": score("--interpret")}
+    workers = {name: run["worker_mb"] for name, run in watched.items()}
+    return {"cold": cold, "worker_mb": workers} | spark_peers.compare(reviews, products)
 
 
 def print_table(figures: dict[str, Any]) -> None:
@@ -71,6 +76,8 @@ def print_table(figures: dict[str, Any]) -> None:
             pair = [own[ours][side] for side in ("ours", "peer")]
             cells, ratio = [f"{rate:,.0f}/s" for rate in pair], pair[1] / pair[0]
         print(f"| {name} | {cells[0]} | {peer} | {cells[1]} | {ratio:.3g} |")
+    for name, peak in figures.get("spark", {}).get("worker_mb", {}).items():
+        print(f"\nThe largest worker of `{name}` peaks at {peak} MB.")
 
 
 def main() -> None:
