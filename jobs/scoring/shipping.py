@@ -55,6 +55,7 @@ class ModelHandle:
         if self.scoring_id not in _decoded:
             _decoded.clear()
             runtime.gpu = _tasks_gpu()
+            runtime.scratch = os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0] or None
             model = from_files(_OnDisk(self._files()), "the shipped model", self.options)
             if model.scoring_id != self.scoring_id:
                 raise RuntimeError("the workers' version of sasi scores differently")
@@ -72,7 +73,7 @@ class ModelHandle:
         files = self.source.value
         for name, content in files.items():
             if isinstance(content, bytes):
-                files[name] = tempfile.TemporaryFile()  # noqa: SIM115
+                files[name] = tempfile.TemporaryFile(dir=runtime.scratch)  # noqa: SIM115
                 files[name].write(content)
         return files
 

@@ -18,6 +18,8 @@ _CUDA = "CUDAExecutionProvider"
 
 # The GPU that this process may use, if its runtime can. A Spark task sets the one it was given.
 gpu: int | None = None
+# Where an encoder's files go, if not in the temporary folder. A Spark task sets its executor's.
+scratch: str | None = None
 
 
 class Encoder:
@@ -38,7 +40,9 @@ class Encoder:
             providers.insert(0, (_CUDA, {"device_id": gpu, "use_tf32": 0}))
             graph, self._batch_tokens = in_floats(graph), _GPU_BATCH_TOKENS
         # The session maps the matrices from their file, so unused words take no memory.
-        with tempfile.TemporaryDirectory(prefix="sasi-", ignore_cleanup_errors=True) as folder:
+        with tempfile.TemporaryDirectory(
+            prefix="sasi-", dir=scratch, ignore_cleanup_errors=True
+        ) as folder:
             Path(folder, GRAPH).write_bytes(graph)
             Path(folder, MATRICES).write_bytes(files[prefix + MATRICES])
             # The fused operator is several times slower on CPUs than the parts that it replaces.
