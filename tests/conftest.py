@@ -19,10 +19,7 @@ def pytest_configure():
     for name in [name for name in os.environ if name.startswith("SASI_")]:
         if name not in MACHINE_SETTINGS:
             del os.environ[name]
-    # Test jobs are too short to repay the JVM's optimising compiler.
-    os.environ.setdefault(
-        "JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
-    )
+    os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:ReservedCodeCacheSize=512m")
 
 
 def pytest_addoption(parser):
@@ -37,14 +34,16 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(scope="session")
-def spark(pytestconfig):
+def spark(pytestconfig, request):
     if pytestconfig.getoption("quick"):
         pytest.skip("--quick starts no JVM")
     from sasi_jobs.runtime.session import spark_session
     from sasi_jobs.settings import Settings
 
     master = os.environ.get("SPARK_REMOTE", "local[2]")
-    with spark_session(Settings(master=master), delta=True) as session:
+    # The JVM's optimising compiler halves a night's time, but takes eight minutes to repay itself.
+    brief = len(request.session.items) < 500
+    with spark_session(Settings(master=master), delta=True, brief=brief) as session:
         session.conf.set("spark.sql.shuffle.partitions", "1")
         # On a few rows, planning again after each stage is most of a query's time.
         session.conf.set("spark.sql.adaptive.enabled", "false")
