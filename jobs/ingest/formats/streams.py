@@ -68,16 +68,21 @@ def peek(chunks: Iterator[AnyStr], empty: AnyStr) -> tuple[AnyStr, Iterator[AnyS
 
 def decompressed(chunks: Iterator[bytes], stored_size: int | None = None) -> Iterator[bytes]:
     """Undoes gzip, bzip2, xz or zstd, whatever the file is called."""
-    size = blank = 0
+    # Blanks are held back until they end, so that too many are refused before any is parsed.
+    size, held = 0, list[bytes]()
     try:
         with xopen(io.BufferedReader(_ChunkFile(chunks)), "rb", threads=0) as file:
             for chunk in iter(partial(file.read, CHUNK_BYTES), b""):
-                size, blank = size + len(chunk), (blank + len(chunk)) * chunk.isspace()
-                if blank > MAX_BLANK_BYTES:
-                    raise UnreadableFile(f"holds over {MAX_BLANK_BYTES:,} blanks in a row")
+                size += len(chunk)
                 if stored_size and size > max(MAX_UNPACKING * stored_size, 4 * MAX_BLANK_BYTES):
                     raise UnreadableFile(f"unpacks to over {MAX_UNPACKING} times its size")
-                yield chunk
+                held.append(chunk)
+                if not chunk.isspace():
+                    yield from held
+                    held.clear()
+                elif sum(map(len, held)) > MAX_BLANK_BYTES:
+                    raise UnreadableFile(f"holds over {MAX_BLANK_BYTES:,} blanks in a row")
+            yield from held
     except UnreadableFile:
         raise
     except Exception as error:  # Each codec has errors of its own.
