@@ -48,7 +48,8 @@ class _Graph:
         """Adds a node and returns its output's name. An array among the inputs is a constant."""
         names = [x if isinstance(x, str) else self.constant(np.asarray(x)) for x in inputs]
         output = f"{kind}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
+        # ONNX Runtime 1.20 names fused nodes after their parts, and refuses two of one name.
+        self.nodes.append(helper.make_node(kind, names, [output], output, **attributes))
         return output
 
     def _merged(self, name: str) -> np.ndarray:
