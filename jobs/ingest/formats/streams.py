@@ -20,6 +20,8 @@ CHUNK_BYTES = 1 << 18
 # What English text is saved in. Left to choose among all, a detector takes “é” for Greek.
 _ENCODINGS = ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _LINE_END, _TELLING_LINES = re.compile(rb"(?<!\0)\n(?!\0)"), 9
+# Not any NUL, which fixed-width exports leave in text of every encoding.
+_UTF_16 = re.compile(rb"\0[^\0]\0[^\0]")
 
 
 class UnreadableFile(Exception):
@@ -91,9 +93,9 @@ def decompressed(chunks: Iterator[bytes], stored_size: int | None = None) -> Ite
 
 def encoding_of(chunk: bytes) -> str | None:
     """That of most of its lines, as any one may hold a stray byte or be UTF-8 by chance."""
-    if chunk.isascii() and b"\0" not in chunk:
+    if chunk.isascii() and not _UTF_16.search(chunk):
         return None
-    telling = (line for line in _LINE_END.split(chunk) if not line.isascii() or b"\0" in line)
+    telling = (x for x in _LINE_END.split(chunk) if not x.isascii() or _UTF_16.search(x))
     found = (
         chardet.detect(x, include_encodings=_ENCODINGS) for x in islice(telling, _TELLING_LINES)
     )
