@@ -71,6 +71,11 @@ def test_the_quantised_graph_follows_the_float_network(network):
     assert np.allclose(model.logits(REVIEW, EVERYTHING), expected, atol=0.5)
 
 
+def test_each_node_has_the_name_of_its_own_that_an_old_runtime_needs(shipped):
+    nodes = onnx.load_from_string(shipped("cascade").encoder_files()[GRAPH]).graph.node
+    assert len({node.name for node in nodes}) == len(nodes)
+
+
 def test_the_graph_for_a_gpu_scores_as_the_integer_one(shipped):
     model = shipped("cascade")
     files, passages = model.encoder_files(), list(model.passages(REVIEW, EVERYTHING))
