@@ -1,4 +1,5 @@
 import json
+from contextlib import ExitStack
 from dataclasses import astuple
 from types import SimpleNamespace
 
@@ -7,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from sasi_jobs.ingest.reading import read_inputs
+from sasi_jobs.runtime.session import with_options
 from sasi_jobs.runtime.versions import to_arrow
 from sasi_jobs.settings.inputs import InputSettings
 
@@ -43,12 +45,5 @@ def write(tmp_path):
 @pytest.fixture
 def setting(spark):
     """Changes the shared session for one test."""
-    before = {}
-
-    def change(key, value):
-        before[key] = spark.conf.get(key, None)
-        spark.conf.set(key, value)
-
-    yield change
-    for key, value in before.items():
-        spark.conf.unset(key) if value is None else spark.conf.set(key, value)
+    with ExitStack() as changes:
+        yield lambda key, value: changes.enter_context(with_options(spark, {key: value}))
