@@ -39,7 +39,7 @@ class Encoder:
 
             providers.insert(0, (_CUDA, {"device_id": gpu, "use_tf32": 0}))
             graph, self._batch_tokens = in_floats(graph), _GPU_BATCH_TOKENS
-        # The session maps the matrices from their file, so unused words take no memory.
+        # The session maps the matrices from their file. Given bytes, it would keep more copies.
         with tempfile.TemporaryDirectory(
             prefix="sasi-", dir=scratch, ignore_cleanup_errors=True
         ) as folder:
